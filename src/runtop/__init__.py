@@ -1,0 +1,1 @@
+"""top for ML training runs."""

@@ -1,0 +1,1 @@
+"""Rules that judge a run. They read no file and no clock."""

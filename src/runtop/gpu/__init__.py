@@ -1,0 +1,1 @@
+"""The gateway to NVML and to the host's processes."""

@@ -1,0 +1,1 @@
+"""Carry views to monitor processes, local or remote, and snapshots back."""

@@ -1,0 +1,1 @@
+"""Typed values that cross between the parts, and what is known about metric names."""

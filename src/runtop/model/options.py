@@ -1,0 +1,23 @@
+"""What a monitor is asked to watch."""
+
+from msgspec import Struct, field
+
+from runtop.model.config import Config
+
+
+class Options(Struct, frozen=True):
+    paths: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    runs: tuple[str, ...] = ()
+    since: float | None = None  # seconds
+    slurm: bool = False
+    jobs: tuple[str, ...] = ()
+    follow: bool = True  # False reads what is there and takes every file as ended
+    config: Config = field(default_factory=Config)
+    stdin_fd: int | None = None  # the descriptor behind the path "-"
+    debug_file: str | None = None
+
+
+class UsageError(Exception):
+    """Wrong usage, a bad configuration or an unreadable named path: one line, and exit status 2."""

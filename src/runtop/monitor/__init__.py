@@ -1,0 +1,1 @@
+"""Join the stages: files in, snapshots out."""

@@ -1,0 +1,1 @@
+"""Deliver alerts without delaying the monitor."""

@@ -1,0 +1,1 @@
+"""Decide which files form a run, and keep its series."""

@@ -1,0 +1,1 @@
+"""Find files, follow them and hand over bounded blocks of bytes."""

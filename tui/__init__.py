@@ -1,0 +1,1 @@
+"""Draw a snapshot, and turn keys into the next view."""
