@@ -1,0 +1,1 @@
+"""Simulated training jobs that write real log files, for `runtop demo`."""
