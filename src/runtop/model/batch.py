@@ -103,6 +103,9 @@ class Notice:
     text: str
     place: Place = Place()
     detail: str = ""  # tells notices of one kind apart: a custom rule's name, a signal, "host" for an OOM
+    fatal: bool = False  # a process is known to have died of it
+    echo: bool = False  # most likely the effect of an earlier failure: a launcher's report, a lost peer
+    custom: str = ""  # the name of a custom rule that the line matches as well
 
 
 @dataclass(slots=True)

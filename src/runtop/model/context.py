@@ -1,6 +1,7 @@
 """What the rules need to know about a run beyond its points and notices."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from runtop.model.machine import Job
 
@@ -25,3 +26,4 @@ class RunContext:
     total_steps: int | None = None
     main_loss: str | None = None  # its `series_key`
     checkpoints: tuple[Checkpoint, ...] = ()
+    written_at: Mapping[str, float] = field(default_factory=dict)  # modification time, by `Judge.file`

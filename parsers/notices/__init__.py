@@ -1,0 +1,1 @@
+"""Lines that tell of trouble, or of what a job is doing."""
