@@ -50,3 +50,4 @@ class Job(Struct, frozen=True, omit_defaults=True):
     seconds_left: int | None = None
     nodes: str = ""
     outputs: tuple[str, ...] = ()  # its standard output and error files
+    allocation: str = ""  # the plain number that srun wants, where the id is an array task's

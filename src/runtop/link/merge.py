@@ -1,0 +1,53 @@
+"""The snapshots of several monitors as one."""
+
+from collections.abc import Sequence
+
+from runtop.link.connection import Connection
+from runtop.model.snapshot import Problem, Snapshot
+
+
+def merge(
+    monitors: Sequence[Connection], nodes: Sequence[Connection], outages: Sequence[Problem]
+) -> Snapshot:
+    """`nodes` give only GPU readings: the runs do not wait for them or go stale with them."""
+    snapshots = [monitor.snapshot for monitor in monitors if monitor.snapshot is not None]
+    on_nodes = [node.snapshot for node in nodes if node.snapshot is not None and not _trouble(node)]
+    hosts = {host.name: host for snapshot in snapshots for host in snapshot.hosts}
+    known = {gpu.uuid for host in hosts.values() for gpu in host.gpus}
+    # A job's node may be a machine that is watched already.
+    on_nodes = [
+        snapshot
+        for snapshot in on_nodes
+        if not any(gpu.uuid in known for host in snapshot.hosts for gpu in host.gpus)
+    ]
+    hosts |= {host.name: host for snapshot in on_nodes for host in snapshot.hosts}
+    troubles = [Problem(link.target.label, why) for link in (*monitors, *nodes) if (why := _trouble(link))]
+    return Snapshot(
+        runs=tuple(run for snapshot in snapshots for run in snapshot.runs),
+        details=tuple(detail for snapshot in snapshots for detail in snapshot.details),
+        curves=tuple(curve for snapshot in snapshots for curve in snapshot.curves),
+        log=next((snapshot.log for snapshot in snapshots if snapshot.log), None),
+        comparison=next((each.comparison for each in snapshots if each.comparison is not None), None),
+        hosts=tuple(hosts.values()),
+        alerts=tuple(alert for snapshot in (*snapshots, *on_nodes) for alert in snapshot.alerts),
+        skipped=tuple(problem for snapshot in snapshots for problem in snapshot.skipped),
+        outages=(*troubles, *(problem for snapshot in snapshots for problem in snapshot.outages), *outages),
+        loading=_loading(monitors),
+        stale=any(monitor.silent or (monitor.failure and monitor.snapshot) for monitor in monitors),
+    )
+
+
+def _trouble(link: Connection) -> str | None:
+    return link.failure or ("not answering" if link.silent else None)
+
+
+def _loading(monitors: Sequence[Connection]) -> float | None:
+    """A monitor that is down is an outage, not a backlog."""
+    shares = [
+        0.0 if monitor.snapshot is None else monitor.snapshot.loading
+        for monitor in monitors
+        if not monitor.failure
+    ]
+    if all(share is None for share in shares):
+        return None
+    return sum(1.0 if share is None else share for share in shares) / len(shares)
