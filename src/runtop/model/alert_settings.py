@@ -51,6 +51,7 @@ class AlertSettings(Struct, frozen=True, forbid_unknown_fields=True):
     throughput_drop_percent: _Percent = 30.0
     straggler_percent: _Percent = 25.0  # slower than the other ranks
     collapse_points: _Count = 5  # zeros in a row
+    gpu_idle_after: _Positive = 300.0  # seconds
     mute_kinds: tuple[AlertKind, ...] = ()
     mute_metrics: tuple[str, ...] = ()  # names or globs
     custom: tuple[CustomRule, ...] = ()

@@ -1,0 +1,1 @@
+"""Rules over readings of the GPUs and the scheduler, rather than over a log."""

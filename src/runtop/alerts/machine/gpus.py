@@ -1,0 +1,83 @@
+"""Judge a machine's GPU readings, for the machine and for each run on it."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec.structs import replace
+
+from runtop.alerts.machine import wording
+from runtop.alerts.machine.health import Health
+from runtop.alerts.machine.incidents import Incidents
+from runtop.alerts.machine.usage import Usage
+from runtop.model.alert import Alert
+from runtop.model.alert_settings import AlertSettings
+from runtop.model.machine import Host
+
+_LONGEST_GAP_SECONDS = 40.0  # between readings; a longer one is a clock step or a suspend, and proves nothing
+_RUNS_REMEMBERED = 1000
+_EXPLAINED_KINDS = ("throughput_drop", "straggler", "stall")
+
+
+class _Run:
+    def __init__(self) -> None:
+        self.usage = Usage()
+        self.incidents = Incidents()
+        self.observations: dict[str, str] = {}  # by alert key
+
+
+class GpuJudge:
+    def __init__(self, settings: AlertSettings) -> None:
+        self._settings = settings
+        self._health = Health()
+        self._incidents = Incidents()
+        self._runs: dict[str, _Run] = {}
+        self._observed_at: float | None = None
+
+    def observe(self, host: Host, running: Mapping[str, tuple[str, ...]], now: float) -> None:
+        """`running` has the UUIDs of each live run's GPUs. A reading holds until the next one."""
+        gap = 0.0 if self._observed_at is None else now - self._observed_at
+        elapsed = gap if 0 <= gap <= _LONGEST_GAP_SECONDS else 0.0
+        self._observed_at = now
+        self._health.observe(host.gpus, elapsed)
+        self._incidents.update(self._unmuted(self._health.alerts(now)))
+        for run_id, uuids in running.items():
+            if uuids and run_id not in self._runs:
+                self._runs[run_id] = _Run()
+        for run_id, run in list(self._runs.items()):
+            uuids = running.get(run_id, ())
+            if uuids or run.usage.records:
+                run.usage.observe([gpu for gpu in host.gpus if gpu.uuid in uuids], elapsed)
+                run.incidents.update(self._unmuted(run.usage.alerts(self._settings.gpu_idle_after, now)))
+            elif len(self._runs) > _RUNS_REMEMBERED:
+                del self._runs[run_id]
+
+    def alerts(self, run_id: str | None) -> tuple[Alert, ...]:
+        """A run's, or for None the machine's."""
+        if run_id is None:
+            return self._incidents.alerts
+        return self._runs[run_id].incidents.alerts if run_id in self._runs else ()
+
+    def explain(self, run_id: str, alert: Alert) -> Alert:
+        """Add what was seen of the run's GPUs while it was slow: an observation, not a cause."""
+        run = self._runs.get(run_id)
+        if run is None or alert.kind not in _EXPLAINED_KINDS:
+            return alert
+        if alert.active and (seen := self._observation(run.usage)):
+            run.observations[alert.key] = seen
+        observation = run.observations.get(alert.key)
+        if observation is None:
+            return alert
+        evidence = alert.evidence | {"gpu_observation": observation}
+        return replace(alert, message=f"{alert.message}; {observation}", evidence=evidence)
+
+    def _observation(self, usage: Usage) -> str:
+        lost = [record.gpu for record in usage.records.values() if record.gpu.lost]
+        throttled = [gpu for gpu in self._health.throttled if gpu.uuid in usage.records]
+        parts = (
+            f"{wording.named(lost)} lost" if lost else None,
+            wording.throttled(throttled) if throttled else None,
+            usage.fall_in_words(),
+        )
+        return "; ".join(filter(None, parts))
+
+    def _unmuted(self, alerts: Iterable[Alert]) -> list[Alert]:
+        return [alert for alert in alerts if alert.kind not in self._settings.mute_kinds]
