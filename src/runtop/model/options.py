@@ -21,3 +21,8 @@ class Options(Struct, frozen=True):
 
 class UsageError(Exception):
     """Wrong usage, a bad configuration or an unreadable named path: one line, and exit status 2."""
+
+
+def missing_extra(feature: str, extra: str, package: str) -> UsageError:
+    how = f"pip install {package} (with pipx: pipx inject runtop-monitor {package})"
+    return UsageError(f"{feature} needs runtop's `{extra}` extra: {how}")

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from runtop.model.alert import Alert, AlertChange
-from runtop.model.kinds import Fact, Role, State
+from runtop.model.kinds import SEVERITY_RANK, Fact, Role, Severity, State
 from runtop.model.machine import Host, Job
 from runtop.model.view import CurveRequest, LogRequest
 
@@ -35,6 +35,7 @@ class RunSummary(Struct, frozen=True, omit_defaults=True):
     alerts: tuple[Alert, ...] = ()  # the active warnings and criticals, the first cause first
     watched_live: bool = False  # live now, or at some time since runtop started
     loading: bool = False  # a preview from the end of the file, or a reading that is not finished
+    writer_alive: bool | None = None
     gpus: tuple[str, ...] = ()  # UUIDs
     job: Job | None = None
 
@@ -99,6 +100,7 @@ class LogRow(Struct, frozen=True, omit_defaults=True):
     level: Literal["plain", "warning", "error"] = "plain"
     repeats: int = 1  # how many ranks printed it
     folded: bool = False  # the text is a summary, which `LogRequest.expanded` opens
+    opened_from: int | None = None  # the offset in `LogRequest.expanded` that this row is a part of
 
 
 class LogWindow(Struct, frozen=True, omit_defaults=True):
@@ -155,3 +157,9 @@ class Snapshot(Struct, frozen=True, omit_defaults=True):
     news: tuple[AlertChange, ...] = ()  # since the previous snapshot
     loading: float | None = None  # share of the backlog that is read; None when there is none
     stale: bool = False  # a monitor has stopped answering, so its runs are as last seen
+
+    def has_active_alert(self, at_least: Severity) -> bool:
+        alerts = (*self.alerts, *(alert for run in self.runs for alert in run.alerts))
+        return any(
+            alert.active and SEVERITY_RANK[alert.severity] >= SEVERITY_RANK[at_least] for alert in alerts
+        )

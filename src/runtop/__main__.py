@@ -1,0 +1,3 @@
+from runtop.cli.main import main
+
+raise SystemExit(main())

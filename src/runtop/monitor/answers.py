@@ -1,0 +1,109 @@
+"""The parts of a snapshot that are made to measure: curves, the log window and the comparison."""
+
+import math
+import time
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from runtop.model.options import Options
+from runtop.model.snapshot import ComparedRun, Curve, LogWindow
+from runtop.model.view import CurveRequest, LogRequest
+from runtop.monitor.rereading import Rereading
+from runtop.monitor.roster import Roster
+from runtop.monitor.watched import WatchedRun
+from runtop.runs.buckets import FIRST_TIME
+from runtop.runs.curve import curve_of
+from runtop.watch.logview import LogReader
+
+_LOG_SECONDS = 0.02
+_COMPARE_AGAIN_SECONDS = 5.0
+# Comparing reads the files again, so live runs are compared anew for no more than this share of the time.
+_COMPARING_SHARE = 0.05
+
+
+class Answers:
+    def __init__(self, options: Options, roster: Roster) -> None:
+        self._options = options
+        self._roster = roster
+        self._curves: dict[CurveRequest, tuple[WatchedRun, int, Curve]] = {}
+        self._log_reader = LogReader()
+        self._searching = False
+        self._compared: tuple[str, ...] = ()
+        self._compared_at: list[int] = []
+        self._comparison: tuple[ComparedRun, ...] | None = None
+        self._rereading: Rereading | None = None
+        self._compare_again_at = 0.0
+
+    @property
+    def busy(self) -> bool:
+        return self._searching or self._rereading is not None
+
+    def work(self, deadline: float) -> bool:
+        """Go on with what takes more than one turn, and say whether there is something new to tell."""
+        if self._rereading is None:
+            return self._searching
+        if (comparison := self._rereading.advance(deadline)) is None:
+            return self._searching
+        self._comparison = comparison
+        pause = max(_COMPARE_AGAIN_SECONDS, self._rereading.seconds_spent / _COMPARING_SHARE)
+        self._compare_again_at = time.monotonic() + pause
+        self.close()
+        return True
+
+    def curves(self, requests: Sequence[CurveRequest]) -> tuple[Curve, ...]:
+        earlier, self._curves = self._curves, {}
+        for request in requests:
+            if (watched := self._roster.runs.get(request.run)) is None:
+                continue
+            made = earlier.get(request)
+            if made is None or made[:2] != (watched, watched.revision):
+                made = watched, watched.revision, _curve(watched, request)
+            self._curves[request] = made
+        return tuple(curve for _, _, curve in self._curves.values())
+
+    def log(self, request: LogRequest | None) -> LogWindow | None:
+        self._searching = False
+        if request is None or (watched := self._roster.runs.get(request.run)) is None:
+            return None
+        logs = watched.logs()
+        name = request.file if request.file in logs else next(iter(logs), None)
+        if name is None:
+            return LogWindow(request, "", note="this run has no text log")
+        window = self._log_reader.window(logs[name], request, _LOG_SECONDS)
+        self._searching = window.searching
+        return replace(window, file=name)
+
+    def comparison(self, run_ids: tuple[str, ...]) -> tuple[ComparedRun, ...] | None:
+        runs = [self._roster.runs[run_id] for run_id in run_ids if run_id in self._roster.runs]
+        revisions = [watched.revision for watched in runs]
+        if run_ids != self._compared:
+            self.close()
+            self._compared, self._compared_at, self._comparison, self._compare_again_at = (
+                run_ids,
+                [],
+                None,
+                0.0,
+            )
+        is_due = revisions != self._compared_at and time.monotonic() >= self._compare_again_at
+        if runs and is_due and self._rereading is None and not any(watched.loading for watched in runs):
+            self._compared_at = revisions
+            self._rereading = Rereading(runs, self._options.config)
+        return self._comparison
+
+    def close(self) -> None:
+        if self._rereading:
+            self._rereading.close()
+        self._rereading = None
+
+
+def _curve(watched: WatchedRun, request: CurveRequest) -> Curve:
+    metrics = watched.run.metrics
+    if request.metric not in metrics:
+        return Curve(request)
+    series, started = metrics[request.metric], 0.0
+    if request.axis == "time":
+        tables = (each.table() for each in (series, next(iter(metrics.values()))))
+        started = min(float(np.fmin.reduce(table[:, FIRST_TIME], initial=math.inf)) for table in tables)
+    return curve_of(series.table(), request, started)

@@ -1,0 +1,174 @@
+"""A file, followed from its first byte through one parser."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from runtop.model.alert import Alert
+from runtop.model.batch import Format
+from runtop.monitor.activity import Activity
+from runtop.monitor.feed import Feed, Feeds
+from runtop.monitor.reading import Reading
+from runtop.monitor.source import Source
+from runtop.parsers.detect import AutoParser, preview
+from runtop.runs.origin import Origin
+from runtop.watch.found import Block, Found
+from runtop.watch.tail import Tail
+
+BLOCK_BYTES = 1 << 20
+_PREVIEW_FROM_BYTES = 4 << 20
+_HEAD_BYTES, _TAIL_BYTES = 16 << 10, 128 << 10
+# After this long a silence, what the parser holds back is shown to the rules as well.
+_JUDGE_HELD_SECONDS = 2.0
+# And after this long, a last line that has no newline is taken to be all there is.
+_ENDED_SECONDS = 30.0
+
+
+@dataclass(frozen=True, slots=True)
+class _Part:
+    """Where a rotated part begins within the stream."""
+
+    offset: int
+    lines: int
+    path: str
+
+
+class FileSource(Source):
+    def __init__(self, found: Found, origin: Origin, reading: Reading) -> None:
+        activity = Activity(found.modified)
+        super().__init__(found, origin, activity, Feeds(origin, reading, lambda: activity))
+        self._reading = reading
+        self._tail = Tail(found)
+        self._stand_in: Feeds | None = None  # a preview, or the last good reading of a rewritten file
+        large_from = _HEAD_BYTES + _TAIL_BYTES if reading.ends_only else _PREVIEW_FROM_BYTES
+        self._wants_preview = found.size > large_from and (reading.follow or reading.ends_only)
+        self._start_afresh()
+
+    @property
+    def feeds(self) -> Iterable[Feed]:
+        return self._stand_in.by_key.values() if self._stand_in and self.is_log else super().feeds
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self._tail.parts or super().files
+
+    @property
+    def problems(self) -> list[str]:
+        return [*super().problems, *filter(None, [self._tail.problem])]
+
+    @property
+    def backlog(self) -> int:
+        return 0 if self.abandoned else self._tail.backlog
+
+    @property
+    def ended(self) -> bool:
+        return self._tail.ended
+
+    def locate(self, alert: Alert) -> Alert:
+        if alert.offset is None or (self._stand_in and self.loading):
+            return replace(alert, line=None, offset=None) if self._stand_in else alert
+        if len(self._parts) < 2 and (not self._parts or self._parts[0].path == alert.file):
+            return alert
+        part = self._parts[max(0, bisect_right(self._parts, alert.offset, key=lambda part: part.offset) - 1)]
+        line = alert.line and alert.line - part.lines
+        return replace(alert, file=part.path, offset=alert.offset - part.offset, line=line)
+
+    def explain(self) -> list[str]:
+        return self._parser.explain()
+
+    def close(self) -> None:
+        super().close()
+        self._drop_stand_in()
+
+    def _start_afresh(self) -> None:
+        self._parser = AutoParser(self.origin.path, self._reading.config, explain=self._reading.explain)
+        self._parts: list[_Part] = []
+        self._bytes_read = self._lines_read = 0
+        self._ends_in_newline = True
+        self._held_as: tuple[bool, bool] | None = None
+
+    def _read(self) -> bool:
+        if self._wants_preview:
+            return self._preview()
+        block = self._tail.read(BLOCK_BYTES)
+        if block is not None:
+            self._take(block)
+            if self._tail.backlog or not self._reading.follow:
+                return True
+        self._caught_up()
+        return False
+
+    def _preview(self) -> bool:
+        self._wants_preview = False
+        head, tail = self._tail.ends(_HEAD_BYTES, _TAIL_BYTES)
+        if batches := preview(self.origin.path, head, tail, self._reading.config):
+            sniffer = AutoParser(self.origin.path, self._reading.config)
+            sniffer.feed(head)
+            self._stand_in = Feeds(self.origin, self._reading, lambda: self.activity)
+            self._stand_in.add(batches, sniffer.format)
+        self.loading = not self._reading.ends_only
+        return self.loading
+
+    def _take(self, block: Block) -> None:
+        if block.restart == "rewritten" or (block.restart and not self._parser.continues_with(block.data)):
+            self._reread()
+        elif block.restart and not self._ends_in_newline:
+            self._feed(b"\n")
+        if block.restart or not self._parts:
+            self._parts.append(_Part(self._bytes_read, self._lines_read, block.path))
+        if self.loading:
+            self.activity.was_written(self._tail.modified)
+        else:
+            self.activity.grew()
+        self._feed(block.data)
+
+    def _feed(self, data: bytes) -> None:
+        if self._held_as is not None:
+            self._feeds.hold([], self._parser.format, judged=False)
+            self._held_as = None
+        batches = self._parser.feed(data)
+        self._feeds.add(batches, self._parser.format, live=not self.loading)
+        self._bytes_read += len(data)
+        self._ends_in_newline = data.endswith(b"\n")
+        if self._parser.format is Format.TEXT:
+            self._lines_read += data.count(b"\n")
+        for feed in self._feeds.by_key.values():
+            feed.changed |= not feed.track.is_followed
+
+    def _reread(self) -> None:
+        """The old reading stays on show until the new one has something to say."""
+        if self._stand_in is None:
+            self._stand_in = self._feeds
+        else:
+            self._feeds.close()
+        self._feeds = Feeds(self.origin, self._reading, lambda: self.activity)
+        self._start_afresh()
+
+    def _caught_up(self) -> None:
+        self.activity.checked()
+        self.loading = False
+        if self._reading.follow:
+            self._show_held()
+        else:
+            batches = self._parser.pending(ended=True)
+            self._feeds.add(batches, self._parser.format)
+        if not self._feeds.by_key and self._parser.format is Format.TEXT:
+            self._feeds.feed_for("", Format.TEXT)  # a job that has printed no metric yet is a run too
+        if self._stand_in and (self._held_as == (True, True) or any(f.track.series for f in super().feeds)):
+            self._drop_stand_in()
+
+    def _show_held(self) -> None:
+        silence = self.activity.silent_for
+        ended = self._tail.ended or silence > _ENDED_SECONDS
+        judged = ended or silence > _JUDGE_HELD_SECONDS
+        if self._held_as != (ended, judged):
+            self._held_as = (ended, judged)
+            batches = self._parser.pending(ended=ended)
+            self._feeds.hold(batches, self._parser.format, judged=judged)
+
+    def _drop_stand_in(self) -> None:
+        if self._stand_in:
+            self._stand_in.close()
+        self._stand_in = None

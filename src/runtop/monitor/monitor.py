@@ -1,0 +1,176 @@
+"""The monitor: `poll` reads and judges for a while, `snapshot` answers a view."""
+
+import math
+import threading
+import time
+
+from runtop.model.kinds import State
+from runtop.model.options import Options
+from runtop.model.snapshot import Problem, RunSummary, Snapshot
+from runtop.model.view import View
+from runtop.monitor.answers import Answers
+from runtop.monitor.news import News
+from runtop.monitor.reading import Reading
+from runtop.monitor.roster import MOST_RUNS, Roster
+from runtop.monitor.sources import Sources
+from runtop.monitor.surroundings import Surroundings
+from runtop.monitor.watched import WatchedRun
+from runtop.runs.run import Run
+
+_LONGEST_SLEEP_SECONDS = 5.0
+# A writer may be alive behind a file as quiet as this, but is not looked for behind an older one.
+_WRITER_SEARCH_SECONDS = 7 * 86400.0
+_JOB_STATES: dict[str, State] = {"PENDING": "pending", "CONFIGURING": "pending", "RUNNING": "running"}
+
+
+class Monitor:
+    def __init__(self, options: Options, reading: Reading | None = None, *, sample: bool = True) -> None:
+        """Without `sample`, no GPU or process is looked at."""
+        self.wake = threading.Event()
+        self.revision = 0
+        self._options = options
+        self._reading = reading or Reading(options.config, options.follow)
+        self._news = News()
+        self.sources = Sources(options, self._reading, self.wake.set)
+        self.roster = Roster(options, self._news)
+        self._surroundings = Surroundings(options, self.sources.discovery, self.wake.set, sample=sample)
+        self._answers = Answers(options, self.roster)
+        self._recheck_at = math.inf
+        self._loading: float | None = 0.0
+        self._problems: dict[str, list[str]] = {}
+        self._skipped: tuple[Problem, ...] = ()
+        self._judged_sources: set[str] = set()
+        self._started = time.time()
+
+    @property
+    def loaded(self) -> bool:
+        return self._loading is None
+
+    @property
+    def runs(self) -> list[Run]:
+        return [watched.run for watched in self.roster.runs.values()]
+
+    def poll(self, budget: float) -> float:
+        """Work for about `budget` seconds at most, and return how long there is nothing to do."""
+        deadline = time.monotonic() + budget
+        self._follow_surroundings()
+        for source in self.sources.read_until(deadline):
+            self.roster.note(source)
+            if problems := source.problems:
+                self._problems[source.origin.path] = problems
+            else:
+                self._problems.pop(source.origin.path, None)
+        progress = self.sources.progress
+        if progress is None or self._options.follow:
+            self._judge(time.monotonic() + budget, all_read=progress is None)
+        if progress is None and self._loading is not None and (self.roster.stale or self._must_regroup()):
+            progress = self._loading
+        self._publish(progress)
+        if self._answers.work(deadline):
+            self.revision += 1
+        return self._idle_time()
+
+    def snapshot(self, view: View) -> Snapshot:
+        judged = [watched for watched in self.roster.runs.values() if watched.revision]
+        wanted = judged if view.all_details else [each for each in judged if each.run.id in view.details]
+        return Snapshot(
+            runs=(*(watched.summary for watched in judged), *self._jobs_without_a_log(judged)),
+            details=tuple(watched.detail() for watched in wanted),
+            curves=self._answers.curves(view.curves),
+            log=self._answers.log(view.log),
+            comparison=self._answers.comparison(view.compare),
+            hosts=self._surroundings.hosts,
+            alerts=self._surroundings.gpu_judge.alerts(None),
+            skipped=self._skipped,
+            outages=self._surroundings.outages,
+            news=self._news.collect(),
+            loading=self._loading,
+        )
+
+    def close(self) -> None:
+        self._answers.close()
+        self._surroundings.close()
+        self.sources.close()
+        if self._reading.storage.archive:
+            self._reading.storage.archive.close()
+
+    def _must_regroup(self) -> bool:
+        return self.roster.regroup_at is not None
+
+    def _follow_surroundings(self) -> None:
+        if not self._surroundings.changed():
+            return
+        self.revision += 1
+        runs = self.roster.runs
+        running = {
+            run_id: each.summary.gpus for run_id, each in runs.items() if each.summary.state == "running"
+        }
+        self._surroundings.judge_gpus(running)
+        self._news.note(None, self._surroundings.gpu_judge.alerts(None), written_before_start=not self.loaded)
+        for run_id, watched in runs.items():
+            if watched.is_affected_by(self._surroundings):
+                self.roster.stale[run_id] = None
+
+    def _judge(self, deadline: float, *, all_read: bool) -> None:
+        roster, now = self.roster, time.monotonic()
+        if roster.regroup_at is not None and (now >= roster.regroup_at or (all_read and not self.loaded)):
+            roster.regroup()
+            self._look_for_writers()
+            self.revision += 1
+        if now >= self._recheck_at:
+            roster.stale.update(
+                {run_id: None for run_id, each in roster.runs.items() if each.recheck_at <= now}
+            )
+            later = (each.recheck_at for each in roster.runs.values() if each.recheck_at > now)
+            self._recheck_at = min(later, default=math.inf)
+        while roster.stale:
+            run_id = next(iter(roster.stale))
+            del roster.stale[run_id]
+            self._refresh(roster.runs[run_id])
+            if time.monotonic() >= deadline:
+                break
+
+    def _refresh(self, watched: WatchedRun) -> None:
+        watched.refresh(self._surroundings, self._options.config.alerts)
+        self._recheck_at = min(self._recheck_at, watched.recheck_at)
+        self.revision += 1
+        if not watched.loading:
+            unjudged = [
+                source for path, source in watched.sources.items() if path not in self._judged_sources
+            ]
+            is_old = any(source.found.modified < self._started for source in unjudged)
+            self._judged_sources.update(watched.sources)
+            self._news.note(watched.summary, watched.alerts, written_before_start=is_old)
+
+    def _look_for_writers(self) -> None:
+        recent = [
+            each
+            for each in self.roster.runs.values()
+            if each.last_write > time.time() - _WRITER_SEARCH_SECONDS
+        ]
+        paths = [path for watched in recent for path in watched.sources]
+        self._surroundings.look_for_writers(paths, wait=not self._options.follow)
+
+    def _publish(self, progress: float | None) -> None:
+        ours = (Problem(path, reason) for path, reasons in self._problems.items() for reason in reasons)
+        skipped = (*self.sources.discovery.skipped, *ours)
+        if self.roster.left_out:
+            skipped += (Problem(f"{self.roster.left_out:,} runs", f"only the first {MOST_RUNS:,} are shown"),)
+        if (skipped, progress) != (self._skipped, self._loading):
+            self._skipped, self._loading = skipped, progress
+            self.revision += 1
+
+    def _idle_time(self) -> float:
+        if self.roster.stale or self._answers.busy:
+            return 0.0
+        regroup_at = math.inf if self.roster.regroup_at is None else self.roster.regroup_at
+        due = min(self.sources.due, self._recheck_at, regroup_at if self._options.follow else math.inf)
+        return min(_LONGEST_SLEEP_SECONDS, max(0.0, due - time.monotonic()))
+
+    def _jobs_without_a_log(self, judged: list[WatchedRun]) -> list[RunSummary]:
+        shown = {watched.summary.job.id for watched in judged if watched.summary.job}
+        return [
+            RunSummary(f"slurm:{job.id}", job.name or job.id, state, watched_live=True, job=job)
+            for job in self._surroundings.jobs
+            if job.id not in shown and (state := _JOB_STATES.get(job.state))
+        ]

@@ -1,0 +1,87 @@
+"""What every kind of source has in common: feeds, a polling pace, and failing alone."""
+
+import logging
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+
+from runtop.model.alert import Alert
+from runtop.model.batch import NotALogError, UnreadableError
+from runtop.monitor.activity import Activity
+from runtop.monitor.feed import Feed, Feeds
+from runtop.runs.origin import Origin
+from runtop.watch.found import Found
+
+_log = logging.getLogger(__name__)
+_LIVELY_SECONDS = 900.0
+_LIVELY_INTERVAL, _QUIET_INTERVAL = 0.5, 5.0
+
+
+class Source(ABC):
+    def __init__(self, found: Found, origin: Origin, activity: Activity, feeds: Feeds) -> None:
+        self.found = found
+        self.origin = origin
+        self.activity = activity
+        self.loading = True  # what was there at the start has not all been read
+        self.abandoned = False
+        self.is_log = True
+        self._feeds = feeds
+        self._failure: str | None = None
+
+    @property
+    def feeds(self) -> Iterable[Feed]:
+        return self._feeds.by_key.values() if self.is_log else ()
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return (self.origin.path,)
+
+    @property
+    def problems(self) -> list[str]:
+        return [*self._feeds.problems, *filter(None, [self._failure])]
+
+    @property
+    def backlog(self) -> int:
+        """Bytes that are known to be unread."""
+        return 0
+
+    @property
+    def interval(self) -> float:
+        """Seconds between looks, which is all there is on a mount without file events."""
+        return _LIVELY_INTERVAL if self.activity.silent_for < _LIVELY_SECONDS else _QUIET_INTERVAL
+
+    def read(self) -> bool:
+        """Read a bounded amount, and say whether there may be more. A fault costs this source only."""
+        try:
+            more = self._read()
+        except OSError as error:
+            self._fail((error.strerror or str(error)).lower(), for_good=False)
+        except NotALogError as error:
+            self.is_log = False
+            self._fail(str(error) if self.origin.named else None, for_good=True)
+        except UnreadableError as error:
+            self._fail(str(error), for_good=True)
+        except Exception as error:
+            _log.exception("reading %s", self.origin.path)
+            self._fail(f"internal error ({type(error).__name__}: {error}); please report it", for_good=True)
+        else:
+            if not self.abandoned:
+                self._failure = None
+            return more
+        return False
+
+    def locate(self, alert: Alert) -> Alert:
+        """Turn an alert's place in the stream into a place in a file."""
+        return alert
+
+    def explain(self) -> list[str]:
+        return []
+
+    def close(self) -> None:
+        self._feeds.close()
+
+    @abstractmethod
+    def _read(self) -> bool: ...
+
+    def _fail(self, reason: str | None, *, for_good: bool) -> None:
+        self._failure, self.loading = reason, False
+        self.abandoned |= for_good

@@ -1,0 +1,111 @@
+"""Every source being read, and whose turn it is."""
+
+import heapq
+import itertools
+import os
+import time
+from collections.abc import Callable, Iterator
+
+from runtop.model.options import Options
+from runtop.monitor.database_source import DatabaseSource
+from runtop.monitor.file_source import FileSource
+from runtop.monitor.reading import Reading
+from runtop.monitor.source import Source
+from runtop.parsers.detect import could_be_log
+from runtop.runs.origin import Origin
+from runtop.watch.discovery import Discovery
+from runtop.watch.found import Found
+
+_DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
+_NEWEST_FILES_FOR_A_GLANCE = 24
+_BUSY_RETRY_SECONDS = 0.05
+
+
+def open_source(found: Found, origin: Origin, reading: Reading) -> Source:
+    kind = DatabaseSource if found.path.endswith(_DATABASE_SUFFIXES) else FileSource
+    return kind(found, origin, reading)
+
+
+class Sources:
+    def __init__(self, options: Options, reading: Reading, wake: Callable[[], None]) -> None:
+        self.by_path: dict[str, Source] = {}
+        self.discovery = Discovery(options, could_be_log, wake)
+        self._options = options
+        self._reading = reading
+        self._found: list[Found] = []
+        self._turns: list[tuple[float, int, Source]] = []
+        self._turn_of: dict[Source, int] = {}
+        self._tickets = itertools.count()
+        self._loading: set[Source] = set()
+        self._most_backlog = 0
+
+    @property
+    def due(self) -> float:
+        """The monotonic time at which there is next something to do."""
+        turn = self._turns[0][0] if self._turns else float("inf")
+        return min(turn, self.discovery.due) if self._reading.follow or self.discovery.scanning else turn
+
+    @property
+    def progress(self) -> float | None:
+        """The share of the backlog that has been read, or None once all of it has."""
+        self._loading = {source for source in self._loading if source.loading}
+        if not self._loading and not self.discovery.scanning:
+            self._most_backlog = 0
+            return None
+        backlog = sum(source.backlog for source in self._loading)
+        self._most_backlog = max(self._most_backlog, backlog)
+        return round(1 - backlog / self._most_backlog, 2) if self._most_backlog else 0.0
+
+    def read_until(self, deadline: float) -> Iterator[Source]:
+        """Give each source that is due a turn, and yield it afterwards."""
+        now = time.monotonic()
+        if now >= self.discovery.due:
+            self._adopt(self.discovery.poll(now, max(0.0, deadline - now) / 2))
+        for path in self.discovery.touched():
+            if (source := self.by_path.get(path)) and not source.loading and not source.abandoned:
+                self._schedule(source, 0.0)
+        while self._turns and self._turns[0][0] <= now:
+            _, ticket, source = heapq.heappop(self._turns)
+            if self._turn_of.get(source) != ticket:
+                continue
+            more = source.read()
+            self._schedule_again(source, more)
+            yield source
+            if (now := time.monotonic()) >= deadline:
+                return
+
+    def close(self) -> None:
+        self.discovery.close()
+        for source in self.by_path.values():
+            source.close()
+
+    def _adopt(self, found: list[Found]) -> None:
+        self._found += found
+        if self._reading.ends_only and self.discovery.scanning:
+            return
+        newest_first = sorted(self._found, key=lambda each: -each.modified)
+        self._found = []
+        for each in newest_first[: _NEWEST_FILES_FOR_A_GLANCE if self._reading.ends_only else None]:
+            source = self.by_path[each.path] = open_source(each, self._origin_of(each), self._reading)
+            self._loading.add(source)
+            self._schedule(source, time.monotonic())
+
+    def _origin_of(self, found: Found) -> Origin:
+        one_root = len(self._options.paths) <= 1 and not self._options.slurm and not self._options.jobs
+        label = found.relative if one_root or found.root == "-" else os.path.normpath(found.path)
+        location = os.path.abspath(found.relative if found.root == "-" else found.path)
+        return Origin(found.path, label, location, named=found.root in ("-", found.path))
+
+    def _schedule_again(self, source: Source, more: bool) -> None:
+        now = time.monotonic()
+        if more:
+            self._schedule(source, now)
+        elif source.loading:
+            self._schedule(source, now + _BUSY_RETRY_SECONDS)
+        elif self._reading.follow and not source.abandoned:
+            # On a common grid, so that one waking serves them all.
+            self._schedule(source, (now // source.interval + 1) * source.interval)
+
+    def _schedule(self, source: Source, due: float) -> None:
+        self._turn_of[source] = ticket = next(self._tickets)
+        heapq.heappush(self._turns, (due, ticket, source))

@@ -1,0 +1,94 @@
+"""What the machine and the scheduler know about the runs."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping
+
+from runtop.alerts.machine.gpus import GpuJudge
+from runtop.cluster.slurm import Slurm
+from runtop.gpu.sampler import Sampler
+from runtop.model.context import Checkpoint
+from runtop.model.machine import Host, Job
+from runtop.model.options import Options
+from runtop.model.snapshot import Problem
+from runtop.monitor.source import Source
+from runtop.runs.run import Run
+from runtop.watch.discovery import Discovery
+
+_FIRST_READING_SECONDS = 3.0
+_FIRST_QUERY_SECONDS = 20.0
+
+
+class Surroundings:
+    def __init__(
+        self, options: Options, discovery: Discovery, wake: Callable[[], None], *, sample: bool
+    ) -> None:
+        self.gpu_judge = GpuJudge(options.config.alerts)
+        self.jobs: tuple[Job, ...] = ()
+        self._discovery = discovery
+        self._job_by_output: dict[str, Job] = {}
+        self._revisions = (-1, -1)
+        self._slurm = Slurm(options.jobs, wake) if options.slurm or options.jobs else None
+        log_folder = next((path for path in options.paths if path != "-"), ".")
+        self._sampler = Sampler(log_folder, wake) if sample else None
+        self._gateways: list[Slurm | Sampler] = [each for each in (self._slurm, self._sampler) if each]
+        for gateway in self._gateways:
+            gateway.start()
+        if self._slurm and not options.follow:
+            self._slurm.wait_first(_FIRST_QUERY_SECONDS)
+
+    @property
+    def hosts(self) -> tuple[Host, ...]:
+        return (self._sampler.host(),) if self._sampler else ()
+
+    @property
+    def outages(self) -> tuple[Problem, ...]:
+        return (Problem("Slurm", self._slurm.problem),) if self._slurm and self._slurm.problem else ()
+
+    def changed(self) -> bool:
+        """Take in the latest readings, and say whether there were any."""
+        revisions = (
+            self._slurm.revision if self._slurm else 0,
+            self._sampler.revision if self._sampler else 0,
+        )
+        if revisions == self._revisions:
+            return False
+        self._revisions = revisions
+        self.jobs = self._slurm.jobs() if self._slurm else ()
+        outputs = {os.path.abspath(output): job for job in self.jobs for output in job.outputs}
+        for output in outputs.keys() - self._job_by_output.keys():
+            self._discovery.add(output)
+        self._job_by_output = outputs
+        return True
+
+    def judge_gpus(self, running: Mapping[str, tuple[str, ...]]) -> None:
+        for host in self.hosts:
+            self.gpu_judge.observe(host, running, time.time())
+
+    def look_for_writers(self, paths: list[str], *, wait: bool) -> None:
+        if self._sampler:
+            self._sampler.track(paths)
+            if wait:
+                self._sampler.wait_first(_FIRST_READING_SECONDS)
+
+    def writer_alive(self, sources: Mapping[str, Source]) -> bool | None:
+        if not self._sampler:
+            return None
+        seen = [writer.alive for path in sources if (writer := self._sampler.writer(path))]
+        return any(seen) if seen else None
+
+    def gpus_of(self, paths: Iterable[str]) -> tuple[str, ...]:
+        writers = filter(None, map(self._sampler.writer, paths)) if self._sampler else ()
+        return tuple(dict.fromkeys(uuid for writer in writers for uuid in writer.gpus))
+
+    def job_of(self, run: Run) -> Job | None:
+        return next(
+            filter(None, (self._job_by_output.get(track.origin.location) for track in run.tracks)), None
+        )
+
+    def checkpoints_of(self, run: Run) -> tuple[Checkpoint, ...]:
+        return self._discovery.checkpoints(run.home) if run.home else ()
+
+    def close(self) -> None:
+        for gateway in self._gateways:
+            gateway.close()

@@ -1,0 +1,67 @@
+"""Tables of buckets: each row sums up a stretch of points without losing its extremes."""
+
+import numpy as np
+
+from runtop.model.batch import Floats, Ints
+
+FIRST_STEP, LAST_STEP, FIRST_TIME, LAST_TIME, LOW, HIGH, SUM, FINITE, COUNT = range(9)
+NO_BUCKETS: Floats = np.empty((0, 9))
+
+
+def summarise(steps: Ints, times: Floats, values: Floats, starts: Ints | None = None) -> Floats:
+    """One row for the points from each of `starts` to the next; by default, one row per point."""
+    if not len(values):
+        return NO_BUCKETS
+    if starts is None:
+        starts = np.arange(len(values))
+    ends = np.append(starts[1:], len(values)) - 1
+    finite = np.isfinite(values)
+    counts = ends - starts + 1
+    if finite.all():
+        ranged, summed, finite_counts = values, values, counts
+    else:
+        ranged, summed = np.where(finite, values, np.nan), np.where(finite, values, 0.0)
+        finite_counts = np.add.reduceat(finite, starts, dtype=np.int64)
+    with np.errstate(over="ignore", invalid="ignore"):
+        sums = np.add.reduceat(summed, starts)
+    lows, highs = np.fmin.reduceat(ranged, starts), np.fmax.reduceat(ranged, starts)
+    return np.column_stack(
+        (steps[starts], steps[ends], times[starts], times[ends], lows, highs, sums, finite_counts, counts)
+    )
+
+
+def starts_of(groups: Ints) -> Ints:
+    """Where each stretch of equal numbers begins."""
+    return np.append(0, np.flatnonzero(groups[1:] != groups[:-1]) + 1)
+
+
+def combine(table: Floats, groups: Ints) -> Floats:
+    """Merge neighbouring rows that have the same group number."""
+    starts = starts_of(groups)
+    ends = np.append(starts[1:], len(table)) - 1
+    merged: Floats = table[starts]
+    merged[:, LAST_STEP] = table[ends, LAST_STEP]
+    merged[:, LAST_TIME] = table[ends, LAST_TIME]
+    merged[:, LOW] = np.fmin.reduceat(table[:, LOW], starts)
+    merged[:, HIGH] = np.fmax.reduceat(table[:, HIGH], starts)
+    with np.errstate(over="ignore", invalid="ignore"):
+        merged[:, SUM:] = np.add.reduceat(table[:, SUM:], starts)
+    return merged
+
+
+def points_before(table: Floats, step: float) -> int:
+    """How many points have a step below `step`, taking those within a bucket as evenly spaced."""
+    whole = int(np.searchsorted(table[:, LAST_STEP], step))
+    count = int(table[:whole, COUNT].sum())
+    if whole < len(table) and table[whole, FIRST_STEP] < step:
+        first, last, inside = table[whole, [FIRST_STEP, LAST_STEP, COUNT]]
+        count += int(np.ceil((step - first) * (inside - 1) / (last - first)))
+    return count
+
+
+def extremes(table: Floats) -> tuple[float, float]:
+    """The lowest and highest finite value; NaN if there is none."""
+    return (
+        float(np.fmin.reduce(table[:, LOW], initial=np.nan)),
+        float(np.fmax.reduce(table[:, HIGH], initial=np.nan)),
+    )

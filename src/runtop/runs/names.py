@@ -1,0 +1,72 @@
+"""Short, distinct and meaningful names for runs."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+
+_GENERIC_WORDS = (
+    "log|logs|logging|train|training|trainer|state|output|outputs|out|err|stdout|stderr|console|nohup|metrics|"
+    "results?|progress|history|summary|scalars|main|runs?|runtime|files|checkpoints?|ckpts?|tb|tensorboard|"
+    "events|lightning|wandb|mlruns|mlflow|trackio|vis|data|loss|csv|typescript"
+)
+_GENERIC = re.compile(rf"(?:(?:{_GENERIC_WORDS})[-_. ]?)+", re.IGNORECASE)
+_EXTENSIONS = re.compile(
+    r"(?:\.(?:log|txt|out|err|json|jsonl|ndjson|csv|tsv|md|gz|db|wandb))+$", re.IGNORECASE
+)
+_WANDB_FOLDER = re.compile(r"(?:offline-)?run-\d{8}_\d{6}-")
+_DATED_FOLDER = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_.*")
+_ENOUGH_FOLDERS = 6
+
+
+def stem_of(name: str) -> str:
+    return _WANDB_FOLDER.sub("", _EXTENSIONS.sub("", name)) or name
+
+
+def is_generic(name: str) -> bool:
+    """Whether any job might have used this file or folder name."""
+    return bool(_GENERIC.fullmatch(stem_of(name)))
+
+
+def is_dated(folder: str) -> bool:
+    """Whether it has TensorBoard's default name, the date and the host."""
+    return bool(_DATED_FOLDER.fullmatch(folder))
+
+
+def is_plumbing(folder: str) -> bool:
+    """Whether a framework made this folder, rather than the person who named the job."""
+    return is_generic(folder) or is_dated(folder) or bool(_WANDB_FOLDER.match(folder))
+
+
+def candidates(location: str, depth: int, given: str | None, suffix: str) -> list[str]:
+    """Names for a run, the shortest first. `depth` parts of `location` lie in the watched folder."""
+    parts = [stem_of(part) for part in PurePosixPath(location).parts[1:][-depth - _ENOUGH_FOLDERS :]] or [
+        "run"
+    ]
+    # The watched folder's own name may say what the job is; those above it only tell twins apart.
+    telling = [part for part in parts[-depth - 1 :] if not is_generic(part)] or parts[-1:]
+    paths = ["/".join(telling[-count:]) for count in range(1, len(telling) + 1)]
+    paths += ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)]
+    paths.append(PurePosixPath(location).name)
+    if given:
+        return [given, *(f"{path}: {given}" for path in paths)]
+    return [path + suffix for path in paths]
+
+
+def distinct(options: Mapping[str, list[str]]) -> dict[str, str]:
+    """Give each run its first candidate that tells it from the runs it would be confused with."""
+    names = {run: choices[0] for run, choices in options.items()}
+    namesakes = defaultdict(list)
+    for run, name in names.items():
+        namesakes[name].append(run)
+    for runs in namesakes.values():
+        if len(runs) > 1:
+            levels = range(max(len(options[run]) for run in runs))
+            trials = ([options[run][min(level, len(options[run]) - 1)] for run in runs] for level in levels)
+            names.update(zip(runs, max(trials, key=lambda trial: len(set(trial))), strict=True))
+    totals, seen = Counter(names.values()), Counter[str]()
+    for run, name in names.items():
+        if totals[name] > 1:
+            seen[name] += 1
+            names[run] = f"{name} ({seen[name]})"
+    return names

@@ -1,0 +1,115 @@
+"""What a file's path says about the job that wrote it. Only the frameworks' own layouts count here."""
+
+import posixpath
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from runtop.model.batch import Format
+
+_CHECKPOINT_STATE = re.compile(r"(?:^|(?<=/))(?:tmp-)?checkpoint[-_][^/]+/(?=trainer_state\.json$)")
+_RUN_FOLDER = re.compile(r"(?:.*/)?(?:offline-)?run-\d{8}_\d{6}-[^/]+(?=/)|(?:.*/)?version_\d+(?=/[^/]+$)")
+_MLFLOW_RUN = re.compile(r".*?(?=/(?:metrics/|params/|tags/|meta\.yaml$))")
+_TORCHRUN = re.compile(r"(.*)/attempt_(\d+)/(\d+)/(?:std(?:out|err)\.log|error\.json)$")
+_SUBMITIT_TASK = re.compile(r"(?<=\d)_(\d+)(?=_log\.(?:out|err)$)")
+_RANK = re.compile(
+    r"[-_.]?(?<![a-z])(?<!lora[-_])(?:(?:global|local)[-_]?)?(?:rank|workerlog|worker)[-_.=]?(\d{1,5})(?!\d)",
+    re.IGNORECASE,
+)
+_ERROR_STREAM = re.compile(r"(?<![a-z])(std)?err(?:or)?(?=(?:\.(?:log|txt)|[-_.]\d+(?:\.\w+)?)?$)")
+_OUTPUT_STREAM = re.compile(r"(?<![a-z])(std)?out(?:put)?(?=(?:\.(?:log|txt)|[-_.]\d+(?:\.\w+)?)?$)")
+_PBS_STREAM = re.compile(r"\.([oe])(\d+(?:[-.]\d+)?)$")
+_HPARAMS_FOLDER = re.compile(r"\d{10}\.\d+")
+_VALIDATION_FOLDERS = ("validation", "valid", "val", "eval", "test", "dev")
+
+Exists = Callable[[str], bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    path: str  # as the user would type it
+    label: str  # relative to the watched folder; run ids are made from it
+    location: str  # absolute
+    named: bool = False  # given on the command line
+    family: str = ""  # the same for files that the layout shows to be one job's
+    rank: int | None = None
+    attempt: int = 0
+    is_error_stream: bool = False
+    prefix: str = ""  # for its metrics' names
+
+    @property
+    def folder(self) -> str:
+        return posixpath.dirname(self.location)
+
+
+def placed(origin: Origin, kind: Format, exists: Exists) -> Origin:
+    """Fill in what the layout says."""
+    location = origin.location
+    if kind is Format.MLFLOW and (run := _MLFLOW_RUN.match(location)) and not location.endswith(".db"):
+        return replace(origin, family=run[0])
+    if run := _RUN_FOLDER.match(location):
+        return replace(origin, family=run[0])
+    if kind is Format.TENSORBOARD:
+        return _placed_events(origin, exists)
+    if worker := _TORCHRUN.match(location):
+        is_error = not location.endswith("stdout.log")
+        return replace(
+            origin, family=worker[1], attempt=int(worker[2]), rank=int(worker[3]), is_error_stream=is_error
+        )
+    if kind is not Format.TEXT:
+        return replace(origin, family=_CHECKPOINT_STATE.sub("", location))
+    family, rank = _without_rank(location, exists)
+    family, is_error = _without_stream(family)
+    return replace(origin, family=family, rank=rank, is_error_stream=is_error)
+
+
+def scalars_group(origin: Origin, tag: str) -> tuple[str, str] | None:
+    """For an events file that `add_scalars` wrote: its run's folder, and its key within the tag."""
+    parent, name = posixpath.split(origin.folder)
+    if name.startswith(stem := tag.replace("/", "_") + "_"):
+        return parent, name.removeprefix(stem)
+    if parent.endswith(f"/{tag}"):
+        return parent.removesuffix(f"/{tag}"), name
+    return None
+
+
+def _placed_events(origin: Origin, exists: Exists) -> Origin:
+    parent, name = posixpath.split(origin.folder)
+    if _HPARAMS_FOLDER.fullmatch(name):
+        return replace(origin, family=parent)
+    if name in _VALIDATION_FOLDERS and exists(f"{parent}/train"):
+        return replace(origin, family=parent, prefix=f"{name}/")
+    if name == "train" and any(exists(f"{parent}/{sibling}") for sibling in _VALIDATION_FOLDERS):
+        return replace(origin, family=parent)
+    return replace(origin, family=origin.folder)
+
+
+def _without_rank(location: str, exists: Exists) -> tuple[str, int | None]:
+    last_two_parts = len(posixpath.dirname(posixpath.dirname(location)))
+    tag = _RANK.search(location, last_two_parts) or _SUBMITIT_TASK.search(location, last_two_parts)
+    if not tag:
+        return location, None
+    rank, untagged = int(tag[1]), location[: tag.start()] + location[tag.end() :]
+
+    def sibling(number: int) -> str:
+        digits = str(number).zfill(len(tag[1]) if tag[1].startswith("0") else 1)
+        return location[: tag.start(1)] + digits + location[tag.end(1) :]
+
+    # Ranks come in unbroken rows; rank8.log beside rank16.log is a sweep over some other rank.
+    if (
+        rank == 0
+        or exists(sibling(rank - 1))
+        or exists(sibling(rank + 1))
+        or (rank == 1 and exists(untagged))
+    ):
+        return posixpath.normpath(untagged), rank
+    return location, None
+
+
+def _without_stream(location: str) -> tuple[str, bool]:
+    folder, name = posixpath.split(location)
+    if stream := _PBS_STREAM.search(name):
+        return f"{folder}/{name[: stream.start()]}.{stream[2]}", stream[1] == "e"
+    name, errors = _ERROR_STREAM.subn("out", name)
+    name = _OUTPUT_STREAM.sub("out", name)
+    return f"{folder}/{re.sub(r'[.](?:out|log)$', '', name)}", bool(errors)

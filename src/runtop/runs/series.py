@@ -1,0 +1,169 @@
+"""One metric of one file, in bounded memory: recent points exactly, older ones as buckets."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from runtop.model.batch import Floats, Points
+from runtop.runs import buckets
+from runtop.runs.archive import Archive, Chunk
+from runtop.runs.columns import NO_POINTS, Columns
+
+# The opening points are what two files are compared by, to tell whether they record one job.
+HEAD_POINTS = 128
+_POINTS_FOR_ALL = 320_000
+_MOST_POINTS, _FEWEST_POINTS = 32_768, 256
+_FEWEST_BUCKETS, _MOST_BUCKETS = 96, 2048
+_RESTARTS_KEPT = 100
+
+
+@dataclass(slots=True)
+class Storage:
+    """The memory that all series share."""
+
+    archive: Archive | None = None
+    long_series: int = 0  # short ones cost next to nothing, and so take no share
+
+    @property
+    def allowance(self) -> int:
+        """How many exact points each series may keep."""
+        return min(_MOST_POINTS, max(_FEWEST_POINTS, _POINTS_FOR_ALL // max(1, self.long_series)))
+
+
+@dataclass(frozen=True, slots=True)
+class Extreme:
+    value: float
+    step: int
+
+
+class Series:
+    def __init__(self, first: Points, storage: Storage) -> None:
+        self.name = first.metric
+        self.role = first.role
+        self.unit = first.unit
+        self.rank = first.rank or 0
+        self.derived_steps = first.derived_steps
+        self.from_bar = first.from_bar
+        self.first_step = int(first.steps[0])
+        self.head = NO_POINTS
+        self.provisional = NO_POINTS  # shown, but not yet certain
+        self.restarts: deque[int] | None = None
+        self.low: Extreme | None = None
+        self.high: Extreme | None = None
+        self._count = 0
+        self._storage = storage
+        self._is_long = False
+        self._recent = NO_POINTS
+        self._older = buckets.NO_BUCKETS
+        self._bucket_size = 1
+        self._chunks: list[Chunk] = []
+
+    def __del__(self) -> None:
+        self._storage.long_series -= self._is_long
+
+    def __len__(self) -> int:
+        """Every point logged, replayed ones too."""
+        return self._count + len(self.provisional)
+
+    def append(self, points: Points) -> None:
+        new = Columns.of(points)
+        self.derived_steps = points.derived_steps
+        self._count += len(new)
+        self._note_extremes(new)
+        if self._storage.archive:
+            self._chunks.append(self._storage.archive.store(new))
+        if len(self.head) < HEAD_POINTS and (self.role in ("loss", "val_loss", "reward")):
+            self.head = Columns.joined((self.head, new[: HEAD_POINTS - len(self.head)]))
+        self._recent = Columns.joined((self._recent, self._rewind_for(new)))
+        if not self._is_long and self._count > _FEWEST_POINTS:
+            self._is_long = True
+            self._storage.long_series += 1
+        self.fit()
+
+    def purge(self, step: int) -> None:
+        """Forget the points at or past `step`, as if they had never been logged."""
+        table = self.table()
+        purged = int(table[:, buckets.COUNT].sum()) - buckets.points_before(table, step)
+        if not purged:
+            return
+        self._count -= purged
+        self._drop_from(step)
+        self._note_restart(step)
+        self.head = self.head[self.head.steps < step]
+        for chunk in self._chunks:
+            chunk.purged_from = min(chunk.purged_from, step)
+        self.low = self.high = None
+        table = self.table()
+        steps = table[:, buckets.FIRST_STEP].astype(np.int64)
+        for column in (buckets.LOW, buckets.HIGH):
+            self._note_extremes(Columns(steps, table[:, buckets.FIRST_TIME], table[:, column]))
+
+    def fit(self) -> None:
+        """Move the oldest exact points into buckets, if there are more than this series' share."""
+        allowance = self._storage.allowance
+        if len(self._recent) <= allowance:
+            return
+        old, kept = self._recent[: -allowance // 2], self._recent[-allowance // 2 :]
+        self._recent = Columns.joined((kept,))
+        before = int(self._older[:, buckets.COUNT].sum())
+        most = min(_MOST_BUCKETS, max(_FEWEST_BUCKETS, allowance // 8))
+        while (before + len(old)) / self._bucket_size > most:
+            self._bucket_size *= 2
+        starts = np.arange(-(before % self._bucket_size), len(old), self._bucket_size).clip(0)
+        table = np.concatenate((self._older, buckets.summarise(old.steps, old.times, old.values, starts)))
+        positions = (table[:, buckets.COUNT].cumsum() - table[:, buckets.COUNT]).astype(np.int64)
+        self._older = buckets.combine(table, positions // self._bucket_size)
+
+    def recent(self) -> Columns:
+        """The newest attempt's exact points."""
+        if not len(self.provisional):
+            return self._recent
+        return Columns.joined((self._recent, self.provisional)).newest_attempt()
+
+    def older(self) -> Floats:
+        return self._older
+
+    def table(self) -> Floats:
+        """The whole newest attempt, as buckets."""
+        recent = self.recent()
+        return np.concatenate((self._older, buckets.summarise(recent.steps, recent.times, recent.values)))
+
+    def exact(self) -> Iterator[Columns]:
+        """Every point in the order logged. Needs an archive."""
+        assert self._storage.archive
+        return map(self._storage.archive.load, self._chunks)
+
+    def _rewind_for(self, new: Columns) -> Columns:
+        """Drop what a resume goes over again, from what is stored and from `new`."""
+        resumed_at: list[int] = new.steps[new.restarts()].tolist() if len(new) > 1 else []
+        if len(self._recent) and new.steps[0] < self._recent.steps[-1]:
+            resumed_at.insert(0, int(new.steps[0]))
+        if not resumed_at:
+            return new
+        self._drop_from(min(resumed_at))
+        for step in resumed_at[-_RESTARTS_KEPT:]:
+            self._note_restart(step)
+        return new.newest_attempt()
+
+    def _drop_from(self, step: int) -> None:
+        self._recent = self._recent[self._recent.steps < step]
+        self._older = self._older[self._older[:, buckets.LAST_STEP] < step]
+
+    def _note_restart(self, step: int) -> None:
+        if self.restarts is None:
+            self.restarts = deque(maxlen=_RESTARTS_KEPT)
+        self.restarts.append(step)
+
+    def _note_extremes(self, new: Columns) -> None:
+        finite = np.isfinite(new.values)
+        if not finite.all():
+            new = new[finite]
+        if not len(new):
+            return
+        lowest, highest = new.values.argmin(), new.values.argmax()
+        if self.low is None or new.values[lowest] < self.low.value:
+            self.low = Extreme(float(new.values[lowest]), int(new.steps[lowest]))
+        if self.high is None or new.values[highest] > self.high.value:
+            self.high = Extreme(float(new.values[highest]), int(new.steps[highest]))

@@ -1,0 +1,1 @@
+"""Exact points as pandas data frames, and those as files."""
