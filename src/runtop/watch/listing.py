@@ -1,4 +1,4 @@
-"""List one folder: its wanted files with their parts, and the folders to go into. Unwanted names cost no stat."""
+"""List one folder's wanted files, their parts and its folders. Unwanted names cost no stat."""
 
 import os
 from collections.abc import Iterator, Sequence
