@@ -38,7 +38,7 @@ class _QueryError(Exception):
 
 
 class Slurm:
-    """Raises UsageError when created, and never after. While Slurm does not answer, the last answer stands."""
+    """Raises UsageError only when created. While Slurm does not answer, its last answer stands."""
 
     def __init__(self, job_ids: Sequence[str], wake: Callable[[], None]) -> None:
         for job_id in job_ids:

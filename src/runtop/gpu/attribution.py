@@ -53,7 +53,7 @@ class Family:
         return not self.roots.isdisjoint(lineage) or slurm_job in self.slurm_jobs
 
     def _hinted(self, gpus: Sequence[Gpu]) -> list[Gpu]:
-        """In a container the GPUs' processes have no names. Then take the busy GPUs that the job was given."""
+        """A container's GPU processes have no names, so take the busy GPUs that the job was given."""
         busy = [gpu for gpu in gpus if any(process.name is None for process in gpu.processes)]
         if busy and len(gpus) == 1 and any(procfs.has_gpu_open(root.pid) for root in self.roots):
             return busy

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 HISTORY = 60  # samples
 PATIENCE = 1.5  # seconds for a reading, after which the last one is shown as stale
-_OPEN_PATIENCE = 3.0  # without persistence mode the driver wakes each GPU first
+OPEN_PATIENCE = 3.0  # without persistence mode the driver wakes each GPU first
 _REOPEN_SECONDS = 60.0
 _NO_DRIVER = "no NVIDIA driver"
 
@@ -41,7 +41,7 @@ class Devices:
         if time.monotonic() >= self._open_due and not isinstance(self._opening.result, list):
             self._open_due = time.monotonic() + _REOPEN_SECONDS
             self._opening.begin()
-        if not self._opening.returns_within(_OPEN_PATIENCE):
+        if not self._opening.returns_within(OPEN_PATIENCE):
             return "NVIDIA driver not answering"
         return self._opening.result or "NVML failed"
 
