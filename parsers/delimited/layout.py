@@ -1,0 +1,166 @@
+"""Finding a table's header, and reading its lines one at a time."""
+
+import re
+from collections.abc import Sequence
+
+from runtop.model.batch import UnreadableError
+from runtop.parsers.dates import AmbiguousDateError, unix_time
+from runtop.parsers.delimited.cells import (
+    ABSENT,
+    AmbiguousNumberError,
+    decimal_mark_of,
+    is_number,
+    number_in,
+    split,
+    unit_of,
+)
+from runtop.parsers.limits import MAX_COLUMNS, MAX_LABELS
+from runtop.parsers.table.columns import Columns
+
+Row = list[float | None]
+Complaint = tuple[str, str]  # a cause, which is reported once, and a message
+
+_DELIMITERS = ",;\t|"
+_NOT_A_NAME = re.compile(r"[=:]\s*[-+.\d]|^\W*\d+\W\d+\W\d|[\x00-\x08\x0e-\x1f]|^[{\[]|(?:\S+ +){8}")
+_OUT_OF = re.compile(r"\s*(\d+) ?/ ?\d+\s*")
+
+
+def names_in(line: str, delimiter: str) -> list[str] | None:
+    """The names, if the line could be a header."""
+    names = [cell.strip() for cell in split(line.removeprefix("#"), delimiter)]
+    while names and not names[-1]:
+        names.pop()
+    if not names or any(len(name) > 256 or _NOT_A_NAME.search(name) for name in names):
+        return None
+    worded = sum(name.lower() not in ABSENT and not is_number(name) for name in names)
+    return names if 2 * worded > len(names) - (not names[0]) else None
+
+
+def layouts_for(header: str, row: str) -> list["Layout"]:
+    """The ways in which `row` could be the first under `header`, those with the most columns first."""
+    layouts = []
+    for delimiter in _DELIMITERS:
+        names = names_in(header, delimiter)
+        cells = split(row, delimiter)
+        if names and (len(cells) > 1 or len(names) == 1) and any(map(is_number, cells)):
+            if len(names) > MAX_COLUMNS:
+                raise UnreadableError(f"{len(names):,} columns; the limit is {MAX_COLUMNS:,}")
+            layout = Layout(names, delimiter, cells)
+            if layout.read(row, []) is not None:
+                layouts.append(layout)
+    return sorted(layouts, key=lambda layout: -layout.width)
+
+
+class Layout:
+    """A header, and what the first row under it shows of how numbers are written."""
+
+    def __init__(self, names: Sequence[str], delimiter: str, first_row: Sequence[str] = ()) -> None:
+        self.header = list(names)
+        self.columns = Columns(names)
+        self.delimiter = delimiter
+        self.width = len(names)
+        marks = {decimal_mark_of(cell) for cell in first_row}
+        self.decimal = "," if "," in marks else "." if "." in marks else None
+        numeric = [i for i, cell in enumerate(first_row[: self.width]) if is_number(cell)]
+        self.units = {i: unit for i in numeric if (unit := unit_of(first_row[i]))}
+        self._numeric = frozenset(numeric)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether whatever Python's `float` takes means what `float` makes of it."""
+        return self.decimal != ","
+
+    def read(self, line: str, complaints: list[Complaint]) -> Row | None:
+        """The line's cells, None standing for an absent one; None if it is not a row."""
+        cells = split(line, self.delimiter)
+        if len(cells) != self.width and not self._fit(cells, complaints):
+            return None
+        if self.is_plain and not self.columns.labels and "_" not in line:
+            try:
+                row = [float(cell) if cell else None for cell in cells]
+                return row if any(cells) else None
+            except ValueError:
+                pass
+        own: list[Complaint] = []
+        row = [self.convert(column, cell, own) for column, cell in enumerate(cells)]
+        if any(row[i] is None and cells[i].strip().lower() not in ABSENT for i in self.columns.counters):
+            return None
+        if not self._holds_numbers(row) and not any(cause == "comma" for cause, _ in own):
+            return None
+        complaints += own
+        return row
+
+    def _holds_numbers(self, row: Row) -> bool:
+        return any(value is not None and i not in self.columns.labels for i, value in enumerate(row))
+
+    def convert(self, column: int, cell: str, complaints: list[Complaint]) -> float | None:
+        text = cell.strip()
+        if column in self.columns.labels:
+            code = self.columns.code_of(text)
+            if code is None:
+                complaints.append(("labels", f"more than {MAX_LABELS:,} names of runs and metrics"))
+            return code
+        if text.lower() in ABSENT:
+            return None
+        name = self.columns.names[column]
+        try:
+            value = self._value(column, text)
+        except AmbiguousNumberError:
+            complaints.append(
+                ("comma", f"{name} is {text}, whose comma may or may not be a decimal one; left out")
+            )
+            return None
+        except AmbiguousDateError:
+            complaints.append(("date", f"{text} may have its day or its month first; times are left out"))
+            return None
+        if value is None and column in self._numeric:
+            complaints.append((f"number in {name}", f"{name} is {text[:40]!r}, not a number; left out"))
+        return value
+
+    def is_header(self, line: str) -> bool:
+        """Whether a line among the rows is this table's header again, perhaps with other columns."""
+        if self.width > 1 and self.delimiter not in line:
+            return False
+        names = [cell.strip() for cell in split(line, self.delimiter)]
+        shared = set(names).intersection(self.header) - {""}
+        counted = any(self.header[i] in shared for i in self.columns.counters)
+        return (2 * len(shared) > self.width or (counted and len(shared) > 1)) and len(names) <= MAX_COLUMNS
+
+    def renamed(self, names: Sequence[str]) -> "Layout":
+        """The layout under a later header."""
+        layout = Layout(names, self.delimiter)
+        layout.decimal = self.decimal
+        units = {self.header[i]: unit for i, unit in self.units.items()}
+        layout.units = {i: units[name] for i, name in enumerate(names) if name in units}
+        return layout
+
+    def _value(self, column: int, text: str) -> float | None:
+        if column in self.columns.counters:
+            if out_of := _OUT_OF.fullmatch(text):
+                return float(out_of[1])
+            return number_in(text, self.decimal or ".")
+        if column == self.columns.time and (":" in text or (len(text) > 8 and not is_number(text))):
+            return unix_time(text)
+        if self.decimal is None and self.delimiter == ";" and "," in text:
+            return number_in(text, ",", self.units.get(column))
+        return number_in(text, self.decimal, self.units.get(column))
+
+    def _fit(self, cells: list[str], complaints: list[Complaint]) -> bool:
+        """Pad or trim a row that only differs in empty cells at its end."""
+        if len(cells) == 1:
+            return False
+        filled = [cell for cell in cells if cell.strip()]
+        if len(cells) > self.width and not "".join(cells[self.width :]).strip():
+            del cells[self.width :]
+            return True
+        if not is_number(filled[0] if filled else ""):
+            return False
+        numbers = sum(map(is_number, filled))
+        if len(cells) < self.width and numbers == len(filled):
+            cells += [""] * (self.width - len(cells))
+            return True
+        if 2 * numbers > len(filled):
+            complaints.append(
+                ("width", f"{len(cells)} cells under {self.width} names; such rows are left out")
+            )
+        return False

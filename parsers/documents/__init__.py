@@ -1,0 +1,1 @@
+"""JSON that is one whole document, such as trainer_state.json."""

@@ -1,0 +1,132 @@
+"""The training histories in a document: lists of records, and dicts of lists."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from runtop.model.batch import Floats, UnreadableError
+from runtop.model.roles import is_validation, role_of
+from runtop.parsers.dates import AmbiguousDateError, unix_time
+from runtop.parsers.delimited.cells import number_in
+from runtop.parsers.documents.tree import Tree, is_number
+from runtop.parsers.facts import encodable, leaves
+from runtop.parsers.limits import MAX_COLUMNS, MAX_DOCUMENT_CELLS
+from runtop.parsers.table.columns import Columns
+from runtop.parsers.table.rows import Rows
+
+_HISTORY_KEY = re.compile(r"hist|log|metric|record|stat|train|curve|progress", re.IGNORECASE)
+_MEASURED = frozenset({"loss", "val_loss", "accuracy", "reward"})
+_DEEPEST = 3
+
+
+@dataclass(frozen=True, slots=True)
+class History:
+    keys: tuple[str, ...]  # that lead to it from the root
+    columns: Columns
+    cells: list[dict[int, Any]]  # for each column, by row
+    length: int
+
+    def rows(self, tree: Tree, numbers: Floats) -> Rows:
+        shape = len(self.cells), self.length
+        indices = np.full(shape, -1)
+        spelled: list[tuple[int, int, float]] = []
+        for column, cells in enumerate(self.cells):
+            if column not in self.columns.labels:
+                numeric = {row: node for row, node in cells.items() if type(node) is int}
+                indices[column, list(numeric)] = list(numeric.values())
+                if len(numeric) == len(cells):
+                    continue
+            for row, node in cells.items():
+                if (value := self._spelled(tree, column, node)) is not None:
+                    spelled.append((column, row, value))
+        present = indices >= 0
+        values = np.where(present, numbers[indices], np.nan)
+        # A value written as a string is placed with a number of its row.
+        indices = np.where(present, indices, indices.max(axis=0).clip(0))
+        for column, row, value in spelled:
+            values[column, row], present[column, row] = value, True
+        return Rows(values, present, np.append(tree.offsets, 0)[indices], np.append(tree.lines, 1)[indices])
+
+    def _spelled(self, tree: Tree, column: int, node: Any) -> float | None:
+        if column in self.columns.labels:
+            return self.columns.code_of(encodable(str(tree.resolved(node))))
+        if not isinstance(node, str):
+            return None
+        value = number_in(node, ".")
+        try:
+            return unix_time(node) if value is None and column == self.columns.time else value
+        except AmbiguousDateError:
+            return None
+
+
+def histories_in(node: Any, path: str, keys: tuple[str, ...] = ()) -> Iterator[History]:
+    """Settings have lists too, so a history has to measure something or be named as one."""
+    if isinstance(node, list):
+        if node and all(isinstance(item, dict) for item in node):
+            history = _history(keys, _by_name(node), len(node))
+            named = not keys or _HISTORY_KEY.search(keys[-1])
+            if history.columns.are_of_a_log(path) and (named or _measures(history)):
+                yield _within_limits(history)
+    elif isinstance(node, dict):
+        yield from _side_by_side(node, keys)
+        if len(keys) < _DEEPEST:
+            for key, child in node.items():
+                yield from histories_in(child, path, (*keys, encodable(key)))
+
+
+def _by_name(records: list[dict[str, Any]]) -> dict[str, dict[int, Any]]:
+    cells: dict[str, dict[int, Any]] = {}
+    for row, record in enumerate(records):
+        for name, node in leaves(record):
+            if name in cells:
+                cells[name][row] = node
+            else:
+                cells[name] = {row: node}
+    return cells
+
+
+def _side_by_side(node: dict[str, Any], keys: tuple[str, ...]) -> Iterator[History]:
+    """Lists of one length share their rows, and so a counter if one of them is one."""
+    by_length: dict[int, dict[str, dict[int, Any]]] = {}
+    for name, child in node.items():
+        if items := _numbers_in(child):
+            by_length.setdefault(len(items), {})[name] = dict(enumerate(items))
+    histories = [_history(keys, cells, length) for length, cells in by_length.items()]
+    if any(map(_measures, histories)):
+        for history in histories:
+            if history.columns.counters or any(map(role_of, history.columns.names)):
+                yield _within_limits(history)
+
+
+def _numbers_in(node: Any) -> list[Any] | None:
+    """A list of numbers, or the dict by row number that pandas writes for one."""
+    if isinstance(node, dict) and all(key == str(row) for row, key in enumerate(node)):
+        node = list(node.values())
+    if not isinstance(node, list) or not any(map(is_number, node)):
+        return None
+    return node if all(item is None or type(item) in (int, str) for item in node) else None
+
+
+def _history(keys: tuple[str, ...], cells: dict[str, dict[int, Any]], length: int) -> History:
+    # As in {"train": {"loss": [...]}, "val": {"loss": [...]}}.
+    split = next((key for key in keys if is_validation(key)), None)
+    columns = Columns([encodable(name) for name in cells])
+    for column in columns.metrics:
+        if split and not is_validation(columns.names[column]):
+            columns.names[column] = f"{split} {columns.names[column]}"
+    return History(keys, columns, list(cells.values()), length)
+
+
+def _measures(history: History) -> bool:
+    return any(role_of(history.columns.names[i]) in _MEASURED for i in history.columns.metrics)
+
+
+def _within_limits(history: History) -> History:
+    if len(history.cells) > MAX_COLUMNS:
+        raise UnreadableError(f"{len(history.cells):,} metrics; the limit is {MAX_COLUMNS:,}")
+    if len(history.cells) * history.length > MAX_DOCUMENT_CELLS:
+        raise UnreadableError(f"its history has more than {MAX_DOCUMENT_CELLS:,} cells")
+    return history

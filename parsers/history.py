@@ -1,0 +1,102 @@
+"""Rows of named numbers, as W&B and trackio keep them."""
+
+import math
+
+import numpy as np
+
+from runtop.model.batch import Floats
+from runtop.model.roles import words_of
+from runtop.parsers.limits import MAX_COLUMNS, MAX_STEP
+from runtop.parsers.problems import Problems
+from runtop.parsers.recording import Recording
+
+# These trackers count calls unless told otherwise, so the frameworks log their step as one more value.
+_STEP_WORDS = ("global", "step")
+_NONFINITE = {"NaN": math.nan, "Infinity": math.inf, "-Infinity": -math.inf}
+
+
+class History:
+    """A row is its cells, appended to `codes` and `values`, and then a call of `end_row`."""
+
+    def __init__(self, recording: Recording, problems: Problems) -> None:
+        self.codes: list[int] = []
+        self.values: list[float] = []
+        self.step: int | None = None  # of the last row that was flushed
+        self._recording = recording
+        self._problems = problems
+        self._code_by_name: dict[str, int] = {}
+        self._names: list[str] = []
+        self._rows: list[tuple[int, int, float, int]] = []  # end in `codes`, step, time and offset
+        self._hidden: set[str] = set()
+        self._step_code: int | None = None
+        self._logged_step = math.nan
+
+    def _code_of(self, name: str) -> int | None:
+        if name not in self._code_by_name:
+            if len(self._names) == MAX_COLUMNS:
+                self._problems.report(
+                    "metrics", f"more than {MAX_COLUMNS:,} metrics; later ones are left out"
+                )
+                return None
+            if self._step_code is None and words_of(name.rpartition("/")[2]) == _STEP_WORDS:
+                self._step_code = len(self._names)
+            self._code_by_name[name] = len(self._names)
+            self._names.append(name)
+        return self._code_by_name[name]
+
+    def add_cell(self, name: str, value: object) -> bool:
+        """Take a value out of JSON; False if it is text, an image or the like."""
+        if isinstance(value, str):
+            value = _NONFINITE.get(value)
+        if type(value) is int and value.bit_length() < 1024:
+            value = float(value)
+        if not isinstance(value, float) or (code := self._code_of(name)) is None:
+            return False
+        self.codes.append(code)
+        self.values.append(value)
+        return True
+
+    def hide(self, prefix: str) -> None:
+        """The numbers under this prefix describe an image or a table: its width, its size."""
+        if len(self._hidden) < MAX_COLUMNS:
+            self._hidden.add(prefix)
+
+    def end_row(self, step: int, time: float, offset: int) -> None:
+        self._rows.append((len(self.codes), step if abs(step) < MAX_STEP else 0, time, offset))
+
+    def drop_row(self) -> None:
+        start = self._rows[-1][0] if self._rows else 0
+        del self.codes[start:], self.values[start:]
+
+    def flush(self) -> None:
+        """Hand the rows to the recording."""
+        if not self._rows:
+            return
+        ends, steps, times, offsets = map(np.array, zip(*self._rows, strict=True))
+        rows = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
+        codes, values = np.array(self.codes, np.int16), np.array(self.values)
+        del self._rows[:], self.codes[:], self.values[:]
+
+        def spread(code: int | None) -> Floats:
+            by_row = np.full(len(ends), np.nan)
+            by_row[rows[codes == code]] = values[codes == code]
+            return by_row
+
+        if (stamp := self._code_by_name.get("_timestamp")) is not None:
+            times = spread(stamp)
+        if (counter := self._code_by_name.get("_step")) is not None:
+            steps = np.where(np.abs(counted := spread(counter)) < MAX_STEP, counted, steps).astype(np.int64)
+        if self._step_code is not None:
+            logged = np.concatenate([[self._logged_step], spread(self._step_code)])
+            latest = np.maximum.accumulate(np.arange(len(logged)) * (np.abs(logged) < MAX_STEP))
+            logged = logged[latest][1:]
+            self._logged_step = logged[-1]
+            steps = np.where(np.isnan(logged), steps, logged).astype(np.int64)
+        self.step = int(steps[-1])
+
+        hidden = ("_", *self._hidden)
+        order = np.argsort(codes, kind="stable")
+        for cells in np.split(order, np.flatnonzero(np.diff(codes[order])) + 1) if len(codes) else ():
+            code, held = int(codes[cells[0]]), rows[cells]
+            if code != self._step_code and not self._names[code].startswith(hidden):
+                self._recording.add(self._names[code], steps[held], values[cells], times[held], offsets[held])

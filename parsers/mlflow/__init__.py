@@ -1,0 +1,1 @@
+"""MLflow's file store, and what it shares with MLflow's database."""

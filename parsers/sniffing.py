@@ -1,0 +1,128 @@
+"""What the first bytes of a stream say about it.
+
+Each answer rests on a beginning that later bytes cannot change, so it is the same however the bytes arrive.
+"""
+
+import re
+from dataclasses import dataclass
+
+from runtop.model.batch import Format, NotALogError, UnreadableError
+from runtop.parsers.delimited.cells import decoded, is_number
+from runtop.parsers.delimited.layout import Layout, layouts_for, names_in
+from runtop.parsers.limits import MAX_ROW_BYTES
+from runtop.parsers.wandb.records import MAGIC as WANDB_MAGIC
+
+_SAMPLE = 4096
+_EVENTS_NAME = re.compile(r"\.tfevents(?:\.|$)(?!(?:.*\.)?(?:csv|json|txt|log)$)")
+_FIRST_EVENT = re.compile(rb".\0{7}.{4}\x09.{8}\x1a.brain\.Event", re.DOTALL)
+_FIRST_EVENT_BYTES = 34
+_MAGIC = re.compile(
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|%PDF-|PK\x03\x04|\x7fELF|\x93NUMPY|\x89HDF|\x80[\x02-\x05]|GGUF[\x01-\x09]"
+    rb"|\x1f\x8b|\x28\xb5\x2f\xfd|\xfd7zXZ|PAR1\x15|ARROW1\0|SQLite format 3\0|[^\n]{4}\0{4}\{\""
+)
+# Text has NULs, bells, backspaces and escapes, but hardly any of these.
+_CONTROLS = bytes([*range(1, 7), *range(14, 26), *range(28, 32)])
+_CLEAN_LINE = re.compile(rb"[^\0-\x06\x0e-\x19\x1c-\x1f\r\n]{12}[\r\n]")
+_CLEAN_START = re.compile(rb"(?:\xef\xbb\xbf)?[\r\n]*[\t -~]+[\r\n]")
+_BRACKET = re.compile(rb"(?:\xef\xbb\xbf)?[ \t\r\n|]{0,1024}")
+_LINE = re.compile(rb"([^\r\n]*)(\r*\n|\r(?=[^\r\n]))")
+_MOST_LINES_ABOVE = 50
+
+
+class UndecidedError(Exception):
+    """More bytes are needed."""
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    layout: Layout
+    line: int
+    newline: bytes
+
+
+def tracker_format(name: str, head: bytes, *, whole: bool) -> Format | None:
+    """The name counts too, so that damage to the first bytes does not cost the whole file."""
+    if _EVENTS_NAME.search(name):
+        return Format.TENSORBOARD
+    if name.endswith(".wandb") or head.startswith(WANDB_MAGIC):
+        return Format.WANDB
+    if _FIRST_EVENT.match(head):
+        return Format.TENSORBOARD
+    # A file of either kind has a NUL among its first seven bytes.
+    if not whole and len(head) < _FIRST_EVENT_BYTES and (len(head) < 7 or b"\0" in head[:7]):
+        raise UndecidedError
+    return None
+
+
+def is_binary(head: bytes, *, whole: bool) -> bool:
+    sample = head[:_SAMPLE]
+    if _MAGIC.match(sample):
+        return True
+    if _CLEAN_START.match(sample):
+        return False
+    for count, line in enumerate(_CLEAN_LINE.finditer(sample), 1):
+        if count >= 2 and not _is_noisy(sample[: line.end()]):
+            return False
+    if len(sample) < _SAMPLE and not whole:
+        raise UndecidedError
+    return _is_noisy(sample)
+
+
+def _is_noisy(sample: bytes) -> bool:
+    controls = len(sample) - len(sample.translate(None, _CONTROLS))
+    holes = len(re.findall(rb"\0+", sample))
+    return controls + holes > 8 + len(sample) // 32
+
+
+def opening_bracket(head: bytes, *, whole: bool) -> int | None:
+    """Where the bracket is, if the stream opens with one."""
+    padding = _BRACKET.match(head)
+    start = padding.end() if padding else 0
+    if start == len(head) and not whole:
+        raise UndecidedError
+    return start if head[start : start + 1] in (b"{", b"[") else None
+
+
+def find_header(path: str, head: bytes, *, named_table: bool, whole: bool) -> Header | None:
+    """A file that is named as a table may have a title above its header, and other lines below it."""
+    above: list[tuple[int, str, bytes]] = []
+    position = number = 0
+    data = head[: 2 * MAX_ROW_BYTES] + (b"\n" if whole else b"")
+    while (line := _LINE.match(data, position)) and number < _MOST_LINES_ABOVE:
+        position, number = line.end(), number + 1
+        text = decoded(line[1])
+        if not text.strip(" \t,;"):
+            continue
+        if header := _header_among(path, above, text, named_table=named_table):
+            return header
+        above.append((number, text, line[2][-1:]))
+        if not named_table and not text.startswith("#") and not _may_head_a_table(above):
+            return None
+    if not whole and number < _MOST_LINES_ABOVE and len(head) < 2 * MAX_ROW_BYTES:
+        raise UndecidedError
+    return None
+
+
+def _may_head_a_table(above: list[tuple[int, str, bytes]]) -> bool:
+    lines = [text for _, text, _ in above if not text.startswith("#")]
+    return len(lines) == 1 and any(len(names_in(lines[0], delimiter) or ()) > 1 for delimiter in ",;\t")
+
+
+def _header_among(
+    path: str, above: list[tuple[int, str, bytes]], row: str, *, named_table: bool
+) -> Header | None:
+    headers = [
+        Header(layout, number, newline)
+        for number, text, newline in reversed(above)
+        for layout in layouts_for(text, row)
+        if named_table or (layout.width > 1 and layout.delimiter != "|")
+    ]
+    logs = [header for header in headers if header.layout.columns.are_of_a_log(path)]
+    if logs:
+        return max(logs, key=lambda header: header.layout.width)
+    if named_table and any(header.layout.width > 1 for header in headers):
+        raise NotALogError("a table with no step, epoch or loss column")
+    cells = re.split("[,;\t]", row)
+    if named_table and not above and len(cells) > 1 and all(map(is_number, cells)):
+        raise UnreadableError("a table with no header line to name its columns")
+    return None

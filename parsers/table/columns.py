@@ -1,0 +1,105 @@
+"""What each column of a table is for."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from runtop.model.roles import role_of, words_of
+from runtop.parsers.counters import is_epoch, is_total_steps, step_rank
+from runtop.parsers.limits import MAX_LABELS
+
+# The most exact first.
+_TIME_NAMES = (
+    "timestamp",
+    "time stamp",
+    "wall time",
+    "walltime",
+    "unix time",
+    "datetime",
+    "date time",
+    "time",
+    "date",
+)
+# Counters that are the step only when nothing surer is there.
+_LOOSE_STEP_NAMES = ("timesteps", "timestep", "env steps", "update", "it", "itr", "episode", "generation")
+_SPLIT_NAMES = ("split", "phase", "mode", "stage", "set", "subset")
+_METRIC_NAMES = ("metric", "metric name", "tag", "key", "name", "variable")
+_RUN_NAMES = ("run", "run id", "run name", "experiment", "trial", "fold")
+_RANK_NAMES = ("rank", "global rank")
+_INDEX_NAMES = ("", "index", "unnamed 0")
+_LOG_FILE = re.compile(r"log|metric|hist|progress|stats|result|summary|curve|loss", re.IGNORECASE)
+
+
+class Columns:
+    """Indices by purpose. Labels say which run or series a row belongs to, and travel as codes."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self.names = _distinct(names)
+        self._phrases = [" ".join(words_of(name)) or name for name in names]
+        ranked = sorted((rank, i) for i, name in enumerate(names) if (rank := step_rank(name)) is not None)
+        self.step = ranked[0][1] if ranked else self._find(_LOOSE_STEP_NAMES)
+        self.epoch = next((i for i, name in enumerate(names) if is_epoch(name)), None)
+        self.total = next((i for i, name in enumerate(names) if is_total_steps(name)), None)
+        if self.step is None and self.total is not None:
+            # Beside no other counter, "total steps" means those taken so far.
+            self.step, self.total = (self.total, None) if self.epoch is None else (None, self.total)
+        self.time = self._find(_TIME_NAMES)
+        self.value = self._find(["value"])
+        self.metric = None if self.value is None else self._find(_METRIC_NAMES)
+        self.split = self._find(_SPLIT_NAMES)
+        self.run = self._find(_RUN_NAMES)
+        self.rank = self._find(_RANK_NAMES) if ranked else None
+        self.labels = [i for i in (self.run, self.split, self.metric, self.rank) if i is not None]
+        self.counters = [i for i in (self.step, self.epoch) if i is not None]
+        spoken_for = {*self.labels, *self.counters, self.total, *(i for _, i in ranked)}
+        self.metrics = [
+            i for i, phrase in enumerate(self._phrases) if i not in spoken_for and phrase not in _INDEX_NAMES
+        ]
+        self.texts = [""]
+        self._codes = {"": 0}
+
+    @property
+    def derives_steps(self) -> bool:
+        return self.step is None or self._phrases[self.step].startswith("batch")
+
+    def code_of(self, label: str) -> float | None:
+        """The index of `label` in `texts`; None once there are too many."""
+        if label not in self._codes and len(self.texts) <= MAX_LABELS:
+            self._codes[label] = len(self.texts)
+            self.texts.append(label)
+        return self._codes.get(label)
+
+    def are_of_a_log(self, path: str) -> bool:
+        """Tells training logs from the data sets and predictions that lie beside them."""
+        if self.counters and self.metrics:
+            return True
+        roles = {role_of(self.names[i]) for i in self.metrics} - {None}
+        if roles & {"loss", "val_loss", "reward"}:
+            return True
+        return bool(roles) and _LOG_FILE.search(os.path.basename(path)) is not None
+
+    def describe(self) -> list[str]:
+        purposes = {
+            "step": self.step,
+            "epoch": self.epoch,
+            "total steps": self.total,
+            "time, where it holds a date": self.time,
+            "run": self.run,
+            "split": self.split,
+            "metric's name": self.metric,
+            "rank": self.rank,
+        }
+        lines = [f"{purpose}: {self.names[i]}" for purpose, i in purposes.items() if i is not None]
+        return [*lines, "metrics: " + ", ".join(self.names[i] for i in self.metrics)]
+
+    def _find(self, phrases: Sequence[str]) -> int | None:
+        return next((self._phrases.index(phrase) for phrase in phrases if phrase in self._phrases), None)
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    distinct: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        while name in distinct:
+            name = f"{name} (column {number})"
+        distinct[name] = None
+    return list(distinct)

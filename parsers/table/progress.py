@@ -1,0 +1,133 @@
+"""The step of each row of one run, and the row at which a new run begins."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from runtop.model.batch import Floats, Ints
+from runtop.parsers.limits import MAX_STEP
+from runtop.parsers.table.columns import Columns
+from runtop.parsers.table.rows import Rows
+from runtop.parsers.table.series import Cells, SeriesKey
+
+Position = tuple[float, float]  # epoch and step as printed; NaN, which compares false, where there is none
+_NOWHERE: Position = (math.nan, math.nan)
+
+
+class Progress:
+    """A counter that goes back means one of three things, told apart by the series of that row.
+
+    Back to the run's beginning, it is a new run. In a later epoch, it counts batches within epochs.
+    Anything else is a resume, or a series with a counter of its own, and stays as printed.
+    """
+
+    def __init__(self) -> None:
+        self._first = _NOWHERE
+        self._previous = _NOWHERE
+        self._latest: dict[SeriesKey, Position] = {}
+        self._highest = 0.0  # printed step
+        self._base = 0.0  # steps in the epochs before this one
+        self._bases: dict[float, float] = {}
+        self._rows = 0
+        self._repeats: Counter[SeriesKey] = Counter()
+
+    @property
+    def has_counted(self) -> bool:
+        return bool(self._base or self._repeats.total())
+
+    def advance(self, columns: Columns, rows: Rows, series: list[Cells]) -> tuple[int, Ints, list[Ints]]:
+        """How many of the rows belong to this run, their steps, and the steps of each series among them."""
+        printed_epochs = _counter(rows, columns.epoch)
+        epochs = _filled(printed_epochs, self._previous[0])
+        steps = _filled(_counter(rows, columns.step), self._previous[1])
+        if not self._rows:
+            self._first = epochs[0], steps[0]
+        bases = np.full(len(rows), self._base)
+        highest = np.fmax.accumulate(np.concatenate([[self._highest], steps]))
+        end = len(rows)
+        for row in self._turns(epochs, steps, highest[:-1]):
+            before = self._before(row, series, epochs, steps)
+            here = printed_epochs[row], steps[row]
+            if self._starts_afresh(before, here):
+                end = row
+                break
+            base = self._base_at(before, here, highest[row])
+            if base != self._base:
+                bases[row:] = self._base = base
+
+        if columns.counters:
+            counted = steps + bases if columns.step is not None else epochs
+        else:
+            counted = np.arange(self._rows + 1.0, self._rows + 1.0 + len(rows))
+        row_steps = np.nan_to_num(counted[:end]).clip(-MAX_STEP, MAX_STEP).astype(np.int64)
+        series_steps = []
+        for cells in series:
+            held = cells.rows[: cells.rows.searchsorted(end)]
+            own = row_steps if len(held) == end else row_steps[held]
+            if len(held):
+                if columns.step is None and columns.epoch is not None:
+                    own = self._spread(cells.key, own)
+                self._latest[cells.key] = epochs[held[-1]], steps[held[-1]]
+            series_steps.append(own)
+        if end:
+            self._previous, self._highest = (epochs[end - 1], steps[end - 1]), highest[end]
+            self._rows += end
+        return end, row_steps, series_steps
+
+    def _turns(self, epochs: Floats, steps: Floats, highest: Floats) -> list[int]:
+        """The few rows at which counting does not simply go on."""
+        epoch_change = np.diff(epochs, prepend=self._previous[0])
+        step_change = np.diff(steps, prepend=self._previous[1])
+        turns = (step_change < 0) | (epoch_change < 0) | ((epoch_change > 0) & (steps <= highest))
+        return np.flatnonzero(turns).tolist()
+
+    def _before(self, row: int, series: list[Cells], epochs: Floats, steps: Floats) -> Position:
+        """Where the series in the row's first filled column last stood."""
+        holders = []
+        for cells in series:
+            index = int(cells.rows.searchsorted(row))
+            if index < len(cells.rows) and cells.rows[index] == row:
+                holders.append((cells, index))
+        if not holders:
+            return _NOWHERE
+        cells, index = min(holders, key=lambda holder: holder[0].column)
+        if not index:
+            return self._latest.get(cells.key, _NOWHERE)
+        return epochs[cells.rows[index - 1]], steps[cells.rows[index - 1]]
+
+    def _starts_afresh(self, before: Position, here: Position) -> bool:
+        had_moved_on = before[0] > self._first[0] or before[1] > self._first[1]
+        went_back = here[0] < before[0] or (here[1] < before[1] and not here[0] > before[0])
+        return had_moved_on and went_back and not (here[0] > self._first[0] or here[1] > self._first[1])
+
+    def _base_at(self, before: Position, here: Position, highest: float) -> float:
+        epoch, step = here
+        if epoch not in self._bases and epoch > before[0] and step <= before[1]:
+            self._bases.setdefault(before[0], self._base)
+            self._bases[epoch] = self._base + highest + (step == 0)
+        return self._bases.get(epoch, self._base)
+
+    def _spread(self, key: SeriesKey, epochs: Ints) -> Ints:
+        """Epochs as steps, moved up wherever a series has several points in one epoch."""
+        repeats = (
+            np.cumsum(np.diff(epochs, prepend=self._latest.get(key, _NOWHERE)[0]) == 0) + self._repeats[key]
+        )
+        self._repeats[key] = int(repeats[-1])
+        return epochs + repeats
+
+
+def _counter(rows: Rows, column: int | None) -> Floats:
+    if column is None:
+        return np.full(len(rows), np.nan)
+    values = np.floor(rows.values[column])
+    return np.where(np.abs(values) < MAX_STEP, values, np.nan)
+
+
+def _filled(values: Floats, previous: float) -> Floats:
+    """Each NaN replaced by the value before it."""
+    missing = np.isnan(values)
+    if not missing.any():
+        return values
+    source = np.maximum.accumulate(np.where(missing, 0, np.arange(1, len(values) + 1)))
+    return np.concatenate([[previous], values])[source]

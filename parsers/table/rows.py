@@ -1,0 +1,45 @@
+"""A block of a table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from runtop.model.batch import Floats, Ints
+
+
+@dataclass(frozen=True, slots=True)
+class Rows:
+    """`values` and `present` are indexed [column, row]. An absent cell is NaN, but a NaN can be present.
+
+    `offsets` and `lines` have one entry per row, or one per cell.
+    """
+
+    values: Floats
+    present: NDArray[np.bool_]
+    offsets: Ints
+    lines: Ints
+
+    def __len__(self) -> int:
+        return int(self.values.shape[1])
+
+    def __getitem__(self, rows: Ints | slice) -> "Rows":
+        return Rows(
+            self.values[:, rows], self.present[:, rows], self.offsets[..., rows], self.lines[..., rows]
+        )
+
+    def places(self, column: int, rows: Ints | slice) -> tuple[Ints, Ints]:
+        """The offsets and lines of some cells of a column."""
+        index = rows if self.offsets.ndim == 1 else (column, rows)
+        return self.offsets[index], self.lines[index]
+
+    def merged_with(self, other: "Rows") -> "Rows":
+        """Both, in the order of their lines."""
+        lines = np.concatenate([self.lines, other.lines])
+        both = Rows(
+            np.hstack([self.values, other.values]),
+            np.hstack([self.present, other.present]),
+            np.concatenate([self.offsets, other.offsets]),
+            lines,
+        )
+        return both[np.argsort(lines, kind="stable")]

@@ -1,0 +1,89 @@
+"""The named values of history and config records."""
+
+import json
+import math
+
+from runtop.parsers.facts import encodable, leaves
+from runtop.parsers.history import History
+from runtop.parsers.limits import MAX_COLUMNS
+from runtop.parsers.protobuf import MalformedError, Message, varint
+
+_ITEM = 0x0A  # field 1, delimited
+_JSON_FOLLOWS = b"\x82\x01"  # field 16, delimited
+
+
+def read_item(item: Message) -> tuple[str, object]:
+    keys: list[str] = []
+    value: object = None
+    for number, field in item.items():
+        if number in (1, 2):
+            keys.append(field.text())
+        elif number in (8, 16):
+            try:
+                value = json.loads(field.text())
+            except (ValueError, RecursionError):
+                value = None
+        elif number == 5:
+            zigzag = varint(field.data, field.start)[0]
+            value = (zigzag >> 1) ^ -(zigzag & 1)
+        elif number == 6:
+            value = field.real()
+        elif number == 7:
+            value = field.text()
+    return ".".join(keys), value
+
+
+class HistoryReader:
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._code_by_key: dict[bytes, int] = {}  # the bytes of an item up to its value's length
+
+    def read(self, record: bytes, start: int, end: int, offset: int) -> None:
+        """Read the history message that lies in `record`."""
+        history = self._history
+        try:
+            position = self._read_familiar(record, start, end)
+            step = 0
+            while position < end:
+                number, field = next(Message(record, position, end).items())
+                if number == 1:
+                    self._read_item(field)
+                    position = self._read_familiar(record, field.end, end)
+                    continue
+                if number == 2 and len(field) > 1:
+                    step = varint(record, field.start + 1)[0]
+                    break
+                position = field.end
+        except (MalformedError, IndexError) as error:
+            history.drop_row()
+            raise MalformedError from error
+        history.end_row(step, math.nan, offset)
+
+    def _read_familiar(self, record: bytes, position: int, end: int) -> int:
+        """The hot loop: items that are a known key and a number. Returns where it met something else."""
+        known, codes, values = self._code_by_key.get, self._history.codes, self._history.values
+        try:
+            while position < end and record[position] == _ITEM:
+                item_end = position + 2 + record[position + 1]
+                length_at = record.index(_JSON_FOLLOWS, position + 2, item_end) + 2
+                code = known(record[position + 2 : length_at])
+                if code is None or length_at + 1 + record[length_at] != item_end:
+                    break
+                values.append(float(record[length_at + 1 : item_end]))
+                codes.append(code)
+                position = item_end
+        except ValueError:
+            pass
+        return position
+
+    def _read_item(self, item: Message) -> None:
+        name, value = read_item(item)
+        if isinstance(value, dict):
+            for leaf, number in () if "_type" in value else leaves(value, f"{name}."):
+                self._history.add_cell(encodable(leaf), number)
+        elif name.endswith("._type"):
+            self._history.hide(name.removesuffix("_type"))
+        elif self._history.add_cell(name, value) and len(self._code_by_key) < 2 * MAX_COLUMNS:
+            json_at = item.at(16).start
+            if json_at and len(item) < 128:
+                self._code_by_key[item.data[item.start : json_at - 1]] = self._history.codes[-1]
