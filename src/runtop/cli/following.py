@@ -1,12 +1,13 @@
 """What the screen and `watch` share: monitors, and the notifications that their alerts set off."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 
+from runtop.cli.output import complain_of
 from runtop.link.hub import Hub
 from runtop.model.options import Options
-from runtop.model.snapshot import Snapshot
+from runtop.model.snapshot import Problem, Snapshot
 from runtop.model.view import View
 
 
@@ -23,12 +24,13 @@ def following(options: Options, arguments: Namespace, view: View | None = None) 
 def _notifying(hub: Hub, arguments: Namespace) -> Iterator[None]:
     from runtop.notify.notifier import Notifier
 
-    notifier = Notifier(
-        arguments.notify,
-        arguments.on_alert,
-        arguments.notify_on,
-        lambda problems: hub.report_outages("notify", problems),
-    )
+    failures: list[Problem] = []
+
+    def report(problems: Sequence[Problem]) -> None:
+        failures[:] = problems
+        hub.report_outages("notify", problems)
+
+    notifier = Notifier(arguments.notify, arguments.on_alert, arguments.notify_on, report)
 
     def pass_on(snapshot: Snapshot) -> None:
         for change in snapshot.news:
@@ -37,3 +39,4 @@ def _notifying(hub: Hub, arguments: Namespace) -> Iterator[None]:
     with closing(notifier):
         hub.subscribe(pass_on)
         yield
+    complain_of(failures)  # the last deliveries may fail when there is no longer a screen to say so

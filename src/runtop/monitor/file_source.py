@@ -52,7 +52,7 @@ class FileSource(Source):
 
     @property
     def files(self) -> tuple[str, ...]:
-        return self._tail.parts or super().files
+        return super().files if self.found.pipe else self._tail.parts or super().files
 
     @property
     def problems(self) -> list[str]:
@@ -61,10 +61,6 @@ class FileSource(Source):
     @property
     def backlog(self) -> int:
         return 0 if self.abandoned else self._tail.backlog
-
-    @property
-    def ended(self) -> bool:
-        return self._tail.ended
 
     def locate(self, alert: Alert) -> Alert:
         if alert.offset is None or (self._stand_in and self.loading):
@@ -117,7 +113,8 @@ class FileSource(Source):
         elif block.restart and not self._ends_in_newline:
             self._feed(b"\n")
         if block.restart or not self._parts:
-            self._parts.append(_Part(self._bytes_read, self._lines_read, block.path))
+            path = self.origin.path if self.found.pipe else block.path
+            self._parts.append(_Part(self._bytes_read, self._lines_read, path))
         if self.loading:
             self.activity.was_written(self._tail.modified)
         else:

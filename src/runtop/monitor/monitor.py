@@ -4,7 +4,7 @@ import math
 import threading
 import time
 
-from runtop.model.kinds import State
+from runtop.model.kinds import LIVE_STATES, State
 from runtop.model.options import Options
 from runtop.model.snapshot import Problem, RunSummary, Snapshot
 from runtop.model.view import View
@@ -63,7 +63,7 @@ class Monitor:
         progress = self.sources.progress
         if progress is None or self._options.follow:
             self._judge(time.monotonic() + budget, all_read=progress is None)
-        if progress is None and self._loading is not None and (self.roster.stale or self._must_regroup()):
+        if progress is None and self._loading is not None and not self._is_judged():
             progress = self._loading
         self._publish(progress)
         if self._answers.work(deadline):
@@ -94,8 +94,8 @@ class Monitor:
         if self._reading.storage.archive:
             self._reading.storage.archive.close()
 
-    def _must_regroup(self) -> bool:
-        return self.roster.regroup_at is not None
+    def _is_judged(self) -> bool:
+        return not self.roster.stale and self.roster.regroup_at is None and self._surroundings.settled()
 
     def _follow_surroundings(self) -> None:
         if not self._surroundings.changed():
@@ -103,7 +103,7 @@ class Monitor:
         self.revision += 1
         runs = self.roster.runs
         running = {
-            run_id: each.summary.gpus for run_id, each in runs.items() if each.summary.state == "running"
+            run_id: each.summary.gpus for run_id, each in runs.items() if each.summary.state in LIVE_STATES
         }
         self._surroundings.judge_gpus(running)
         self._news.note(None, self._surroundings.gpu_judge.alerts(None), written_before_start=not self.loaded)
@@ -149,7 +149,7 @@ class Monitor:
             if each.last_write > time.time() - _WRITER_SEARCH_SECONDS
         ]
         paths = [path for watched in recent for path in watched.sources]
-        self._surroundings.look_for_writers(paths, wait=not self._options.follow)
+        self._surroundings.look_for_writers(paths)
 
     def _publish(self, progress: float | None) -> None:
         ours = (Problem(path, reason) for path, reasons in self._problems.items() for reason in reasons)

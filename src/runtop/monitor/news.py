@@ -1,5 +1,6 @@
 """Which alerts were raised or cleared since the last look, and which were already there."""
 
+import logging
 import time
 from collections import deque
 from collections.abc import Iterable
@@ -10,6 +11,7 @@ from runtop.model.alert import Alert, AlertChange
 from runtop.model.kinds import SEVERITY_RANK
 from runtop.model.snapshot import RunSummary
 
+_log = logging.getLogger(__name__)
 _MOST_UNCOLLECTED = 10_000
 # Wider than any difference of time zones: a log's own stamps may be in another.
 _LONG_AGO_SECONDS = 2 * 86400.0
@@ -52,6 +54,8 @@ class News:
 
     def collect(self) -> tuple[AlertChange, ...]:
         changes = tuple(self._changes)
+        for change in changes:
+            _log.info("%s", change)
         self._changes.clear()
         return changes
 

@@ -36,6 +36,15 @@ class Source(ABC):
         return (self.origin.path,)
 
     @property
+    def texts(self) -> dict[str, str]:
+        """For each of `files`, the newest first, where the log pane finds its text."""
+        return (
+            {self.origin.path: self.found.path}
+            if self.found.pipe
+            else {file: file for file in reversed(self.files)}
+        )
+
+    @property
     def problems(self) -> list[str]:
         return [*self._feeds.problems, *filter(None, [self._failure])]
 
@@ -83,5 +92,7 @@ class Source(ABC):
     def _read(self) -> bool: ...
 
     def _fail(self, reason: str | None, *, for_good: bool) -> None:
+        if reason != self._failure:
+            _log.warning("%s: %s", self.origin.path, reason)
         self._failure, self.loading = reason, False
         self.abandoned |= for_good

@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+import logging
 import os
 import time
 from collections.abc import Callable, Iterator
@@ -16,6 +17,7 @@ from runtop.runs.origin import Origin
 from runtop.watch.discovery import Discovery
 from runtop.watch.found import Found
 
+_log = logging.getLogger(__name__)
 _DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 _NEWEST_FILES_FOR_A_GLANCE = 24
 _BUSY_RETRY_SECONDS = 0.05
@@ -87,14 +89,17 @@ class Sources:
         self._found = []
         for each in newest_first[: _NEWEST_FILES_FOR_A_GLANCE if self._reading.ends_only else None]:
             source = self.by_path[each.path] = open_source(each, self._origin_of(each), self._reading)
+            _log.debug("following %s (%d bytes)", each.path, each.size)
             self._loading.add(source)
             self._schedule(source, time.monotonic())
 
     def _origin_of(self, found: Found) -> Origin:
         one_root = len(self._options.paths) <= 1 and not self._options.slurm and not self._options.jobs
-        label = found.relative if one_root or found.root == "-" else os.path.normpath(found.path)
-        location = os.path.abspath(found.relative if found.root == "-" else found.path)
-        return Origin(found.path, label, location, named=found.root in ("-", found.path))
+        if found.pipe:  # its path is a temporary copy's
+            path = found.relative if found.root == "-" else found.root
+            return Origin(path, found.relative, os.path.abspath(path), named=True)
+        label = found.relative if one_root else os.path.normpath(found.path)
+        return Origin(found.path, label, os.path.abspath(found.path), named=found.root == found.path)
 
     def _schedule_again(self, source: Source, more: bool) -> None:
         now = time.monotonic()

@@ -3,20 +3,23 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 
 from runtop.alerts.machine.gpus import GpuJudge
 from runtop.cluster.slurm import Slurm
 from runtop.gpu.sampler import Sampler
 from runtop.model.context import Checkpoint
 from runtop.model.machine import Host, Job
-from runtop.model.options import Options
+from runtop.model.options import Options, UsageError
 from runtop.model.snapshot import Problem
 from runtop.monitor.source import Source
 from runtop.runs.run import Run
 from runtop.watch.discovery import Discovery
 
-_FIRST_READING_SECONDS = 3.0
+_FIRST_READING_SECONDS = 6.0
 _FIRST_QUERY_SECONDS = 20.0
+# Slurm and the user often reach the same folder through different links.
+_real_path = lru_cache(maxsize=50_000)(os.path.realpath)
 
 
 class Surroundings:
@@ -28,14 +31,18 @@ class Surroundings:
         self._discovery = discovery
         self._job_by_output: dict[str, Job] = {}
         self._revisions = (-1, -1)
+        self._patience_ends: float | None = None  # monotonic
         self._slurm = Slurm(options.jobs, wake) if options.slurm or options.jobs else None
         log_folder = next((path for path in options.paths if path != "-"), ".")
         self._sampler = Sampler(log_folder, wake) if sample else None
         self._gateways: list[Slurm | Sampler] = [each for each in (self._slurm, self._sampler) if each]
         for gateway in self._gateways:
             gateway.start()
-        if self._slurm and not options.follow:
+        if self._slurm and not options.paths and (options.jobs or not options.follow):
             self._slurm.wait_first(_FIRST_QUERY_SECONDS)
+            if self._slurm.problem and not self._slurm.jobs():
+                self.close()
+                raise UsageError(f"Slurm: {self._slurm.problem}")
 
     @property
     def hosts(self) -> tuple[Host, ...]:
@@ -47,15 +54,12 @@ class Surroundings:
 
     def changed(self) -> bool:
         """Take in the latest readings, and say whether there were any."""
-        revisions = (
-            self._slurm.revision if self._slurm else 0,
-            self._sampler.revision if self._sampler else 0,
-        )
+        revisions = self._latest_revisions()
         if revisions == self._revisions:
             return False
         self._revisions = revisions
         self.jobs = self._slurm.jobs() if self._slurm else ()
-        outputs = {os.path.abspath(output): job for job in self.jobs for output in job.outputs}
+        outputs = {_real_path(output): job for job in self.jobs for output in job.outputs}
         for output in outputs.keys() - self._job_by_output.keys():
             self._discovery.add(output)
         self._job_by_output = outputs
@@ -65,13 +69,22 @@ class Surroundings:
         for host in self.hosts:
             self.gpu_judge.observe(host, running, time.time())
 
-    def look_for_writers(self, paths: list[str], *, wait: bool) -> None:
+    def look_for_writers(self, paths: list[str]) -> None:
         if self._sampler:
             self._sampler.track(paths)
-            if wait:
-                self._sampler.wait_first(_FIRST_READING_SECONDS)
+
+    def settled(self) -> bool:
+        """Whether the first answers have been taken in. Until then a quiet run may look stopped."""
+        if self._slurm and not self._slurm.wait_first(0):
+            return False
+        self._patience_ends = self._patience_ends or time.monotonic() + _FIRST_READING_SECONDS
+        if self._sampler and not self._sampler.catch_up():
+            return time.monotonic() >= self._patience_ends
+        return self._latest_revisions() == self._revisions
 
     def writer_alive(self, sources: Mapping[str, Source]) -> bool | None:
+        if pipes := [source.found.pipe for source in sources.values() if source.found.pipe]:
+            return not all(pipe.ended for pipe in pipes)
         if not self._sampler:
             return None
         seen = [writer.alive for path in sources if (writer := self._sampler.writer(path))]
@@ -82,9 +95,8 @@ class Surroundings:
         return tuple(dict.fromkeys(uuid for writer in writers for uuid in writer.gpus))
 
     def job_of(self, run: Run) -> Job | None:
-        return next(
-            filter(None, (self._job_by_output.get(track.origin.location) for track in run.tracks)), None
-        )
+        paths = (_real_path(track.origin.location) for track in run.tracks) if self._job_by_output else ()
+        return next(filter(None, map(self._job_by_output.get, paths)), None)
 
     def checkpoints_of(self, run: Run) -> tuple[Checkpoint, ...]:
         return self._discovery.checkpoints(run.home) if run.home else ()
@@ -92,3 +104,6 @@ class Surroundings:
     def close(self) -> None:
         for gateway in self._gateways:
             gateway.close()
+
+    def _latest_revisions(self) -> tuple[int, int]:
+        return self._slurm.revision if self._slurm else 0, self._sampler.revision if self._sampler else 0

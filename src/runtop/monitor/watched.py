@@ -135,7 +135,7 @@ class WatchedRun:
             if console := self.feeds[track].console:
                 logs[track.origin.path] = str(console.path)
             elif track.format in (Format.TEXT, Format.CSV, Format.JSON):
-                logs.update({file: file for file in reversed(self.sources[track.origin.path].files)})
+                logs.update(self.sources[track.origin.path].texts)
         return logs
 
     def _look_around(self, surroundings: Surroundings) -> tuple[object, ...]:
