@@ -78,10 +78,9 @@ class Slurm:
                 self.problem = self._unknown_jobs()
             except (_QueryError, OSError, ValueError) as error:
                 self.problem = inert(str(error))
-            if (self._jobs, self.problem) != before:
-                self.revision += 1
-                self._wake()
+            self.revision += (self._jobs, self.problem) != before
             self._asked.set()
+            self._wake()
             self._closed.wait(INTERVAL)
 
     def _ask(self) -> str:

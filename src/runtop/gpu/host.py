@@ -54,6 +54,7 @@ def _gpu_changed(old: Gpu, new: Gpu) -> bool:
     history = [use for use in (*old.history, *new.history) if use is not None]
     return (
         _condition(old) != _condition(new)
+        or new.throttled  # the rule times it by the readings
         or _moved(min(history, default=None), max(history, default=None), 2)  # so the sparkline moves
         or _moved(old.utilization, new.utilization, 2)
         or _moved(old.memory_used, new.memory_used, (new.memory_total or 0) / 200)

@@ -14,7 +14,7 @@ _REFRESH_SECONDS = 30.0  # even trivial changes are shown in the end
 
 
 class Sampler:
-    """No method blocks or raises, but for the wait that `wait_first` is asked for."""
+    """No method blocks or raises."""
 
     def __init__(self, log_folder: str, wake: Callable[[], None]) -> None:
         self.revision = 0
@@ -28,7 +28,7 @@ class Sampler:
         self._searched: frozenset[str] | None = None  # what was tracked when every writer was last sought
         self._has_read = False
         self._awaited = False
-        self._progress = threading.Condition()
+        self._lock = threading.Lock()
         self._closed = threading.Event()
         self._look_again = threading.Event()
 
@@ -40,13 +40,13 @@ class Sampler:
         ):
             threading.Thread(target=self._repeat, args=(step, pause), name=name, daemon=True).start()
 
-    def wait_first(self, timeout: float) -> bool:
-        """Until there is a reading, and the writers of the tracked files have been sought."""
-        with self._progress:
-            if self._searched != self._tracked:
-                self._awaited = True
+    def catch_up(self) -> bool:
+        """Whether there is a reading, and every writer has been sought. If not, hurry, and wake when so."""
+        with self._lock:
+            self._awaited = self._searched != self._tracked
+            if self._awaited:
                 self._look_again.set()
-            return self._progress.wait_for(lambda: self._searched == self._tracked, timeout)
+            return not self._awaited
 
     def host(self) -> Host:
         return self._host
@@ -90,12 +90,13 @@ class Sampler:
             self._writers = writers
             self._announce()
         if has_read and not self._finder.owes_search:
-            with self._progress:
+            with self._lock:
                 self._searched = tracked
-                self._awaited &= tracked != self._tracked
-                self._progress.notify_all()
+                if self._awaited and tracked == self._tracked:
+                    self._awaited = False
+                    self._wake()
 
     def _announce(self) -> None:
-        with self._progress:
+        with self._lock:
             self.revision += 1
         self._wake()

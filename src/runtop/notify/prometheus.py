@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, get_args
 
 from runtop.model.formatting import inert
 from runtop.model.kinds import LIVE_STATES, State
-from runtop.model.options import UsageError
+from runtop.model.options import UsageError, missing_extra
 from runtop.model.snapshot import RunDetail, RunSummary, Snapshot
 
 if TYPE_CHECKING:
@@ -55,9 +55,7 @@ class Exporter:
         try:
             import prometheus_client
         except ImportError:
-            raise UsageError(
-                "--prometheus needs prometheus-client, from runtop's `prometheus` extra"
-            ) from None
+            raise missing_extra("--prometheus", "prometheus", "prometheus-client") from None
         self._snapshot = Snapshot()
         registry = prometheus_client.CollectorRegistry()
         registry.register(self)
