@@ -8,7 +8,8 @@ ACTIVITIES = (
         "train|optimization done|epochs completed",
         r"(?<!after )(?<!until )(?<!when )(?<!once )\b(?:pre-?)?training (?:is |has |was |successfully )?"
         r"(?:finished|completed?|done|ended)\b(?!\W+(?:for |of )?(?:epoch|step|fold|\d+ ?%))"
-        r"|\b(?:finished|done|completed|end of) training\b(?! (?:for |of |on )?(?:epoch|step|batch|iter|the token))"
+        r"|\b(?:finished|done|completed|end of) training\b(?! (?:for |of |on )?(?:epoch|step|batch|iter"
+        r"|the token))"
         r"|\[after training is done\]|Trainer\.fit\W+stopped|\boptimization done\b|\d epochs completed in"
         r"|(?:^|\s)(?:total )?training time:? \d+(?: days?, \d+)?:\d\d:\d\d",
     ),
@@ -21,7 +22,8 @@ ACTIVITIES = (
     Sign(
         "resumed",
         "resum|restor|continuing|loaded checkpoint",
-        r"\bresum(?:ing|ed)\b(?! download)|\bresume (?:training )?from \S|\brestor(?:ing|ed) .*(?:checkpoint|ckpt)"
+        r"\bresum(?:ing|ed)\b(?! download)|\bresume (?:training )?from \S"
+        r"|\brestor(?:ing|ed) .*(?:checkpoint|ckpt)"
         r"|continuing training from|loaded checkpoint .*(?:epoch|iteration|step)",
     ),
     Sign(
@@ -35,6 +37,7 @@ ACTIVITIES = (
         "eval|valid|test|sampl|generating|task/s",
         r"\b(?:evaluating|validating|testing|sampling|generating)\b|\btask/s"
         r"|\b(?:run(?:ning)?|begin|start(?:ing)?) (?:\w+ )?(?:eval|valid|test)"
-        r"|(?:^|[\s\[(*])(?:eval(?:uate|uation)?|valid(?:ation)?|test)(?:[\])]|: +[\[\d]| dataloader| results|\.\.\.)",
+        r"|(?:^|[\s\[(*])(?:eval(?:uate|uation)?|valid(?:ation)?|test)(?:[\])]|: +[\[\d]| dataloader"
+        r"| results|\.\.\.)",
     ),
 )

@@ -26,8 +26,10 @@ _MEMORY = (
     Sign(
         "oom",
         "out of memory|outofmemory|out_of_memory|alloc|exhausted",
-        r"\b(?:cuda|hip|xpu|npu|mps backend|gpu)(?: error| failure| runtime error)?\W{1,4}(?:\d+\W+)?out of memory"
-        r"|OutOfMemoryError(?::|$)|(?:error|failed|failure)\b.*\bout of memory|out of memory (?:error|while|on)"
+        r"\b(?:cuda|hip|xpu|npu|mps backend|gpu)(?: error| failure"
+        r"| runtime error)?\W{1,4}(?:\d+\W+)?out of memory"
+        r"|OutOfMemoryError(?::|$)|(?:error|failed|failure)\b.*\bout of memory"
+        r"|out of memory (?:error|while|on)"
         r"|ran out of memory (?:in|with|on)|OOM when allocating|_STATUS_ALLOC_FAILED|ErrorMemoryAllocation"
         r"|RESOURCE_EXHAUSTED: .*(?:alloc|memory|hbm)|ResourceExhaustedError: (?!.*(?:space|quota))"
         r"|(?:CUDA_ERROR|hipError)_?OUT_?OF_?MEMORY",
@@ -49,14 +51,16 @@ _DEVICE = (
         "device_error",
         "cuda|hip|cublas|cudnn|cusolver|cufft|cusparse|miopen",
         r"\b(?:cuda|hip)(?: runtime| driver| kernel)? (?:error|failure)(?::| \(?\d| ')|\[(?:cuda|hip)\]: \w"
-        r"|\b(?:cublas|cudnn|cusolver|cusparse)_STATUS_(?!SUCCESS)[a-z]|cuDNN error:|cuFFT error:|miopenStatus\w+Error"
+        r"|\b(?:cublas|cudnn|cusolver|cusparse)_STATUS_(?!SUCCESS)[a-z]|cuDNN error:|cuFFT error:"
+        r"|miopenStatus\w+Error"
         r"|CUDA_ERROR_(?:ILLEGAL|LAUNCH|ECC|ASSERT|MISALIGNED|HARDWARE|NVLINK|UNKNOWN|CONTEXT)"
         r"|check failed: \w+ == cudaSuccess|cudnn (?:launch failure|failed to initialize)|\bCUDA_ERROR\b",
         in_warnings=False,
     ),
     Sign(
         "device_error",
-        "xid|ecc|nvlink|the bus|illegal memory|device-side|access fault|gpu hang|hsa_status|is lost|core halted",
+        "xid|ecc|nvlink|the bus|illegal memory|device-side|access fault|gpu hang|hsa_status|is lost"
+        "|core halted",
         r"NVRM: Xid|uncorrectable (?:ECC|NVLink) error|fallen off the bus|illegal memory access was"
         r"|device-side assert triggered|memory access fault by GPU|HW Exception by GPU|HSA_STATUS_ERROR"
         r"|\bGPU is lost|core halted unexpectedly",
@@ -67,7 +71,8 @@ _COMMUNICATION = (
     Sign(
         "comm_error",
         "timeout|timed out|stuck",
-        r"collective operation time(?:out|d out)|watchdog got stuck|timed out waiting \d+ ?ms for (?:send|recv)"
+        r"collective operation time(?:out|d out)|watchdog got stuck"
+        r"|timed out waiting \d+ ?ms for (?:send|recv)"
         r"|timed out (?:initializing process group|after \d+ seconds waiting for clients)|barrier timed out"
         r"|error: .*(?:socket timeout|wait timeout after|client socket has timed out)|RendezvousTimeoutError",
         in_warnings=False,
@@ -83,8 +88,10 @@ _COMMUNICATION = (
     Sign(
         "comm_error",
         "ccl|dist|rendezvous|gloo|horovod|mpi_|pass monitored",
-        r"\b[nrh]ccl (?:error|failure)(?: in:|:| \d)|\bnccl(?:System|Internal|UnhandledCuda|InvalidUsage)Error"
-        r"|\bDist(?:Backend|Network|Store)Error:|Rendezvous\w+Error(?::|$)|error: \[\S*gloo/|NCCL operation .* failed"
+        r"\b[nrh]ccl (?:error|failure)(?: in:|:| \d)"
+        r"|\bnccl(?:System|Internal|UnhandledCuda|InvalidUsage)Error"
+        r"|\bDist(?:Backend|Network|Store)Error:|Rendezvous\w+Error(?::|$)|error: \[\S*gloo/"
+        r"|NCCL operation .* failed"
         r"|HorovodInternalError:|an error occurred in MPI_|failed to pass monitoredBarrier",
         in_warnings=False,
     ),
@@ -115,7 +122,8 @@ _SCHEDULERS = (
         "killed",
         "interrupt",
         r"^(?:\^C)*KeyboardInterrupt:?\s*$|(?:detected|caught|received) (?:a )?keyboard ?interrupt"
-        r"|(?:training|run) (?:was )?interrupted by (?:the )?user|keyboard ?interrupt (?:detected|caught|received)",
+        r"|(?:training|run) (?:was )?interrupted by (?:the )?user"
+        r"|keyboard ?interrupt (?:detected|caught|received)",
         "SIGINT",
         True,
     ),
@@ -143,7 +151,8 @@ _NUMBERS = (
     Sign(
         "nonfinite",
         "nan|inf|finite",
-        r"\bloss(?: value)? (?:is|became|was|went|has become|turned) (?:nan|-?inf(?:inite)?|not finite|non-?finite)\b"
+        r"\bloss(?: value)? (?:is|became|was|went|has become|turned) (?:nan|-?inf(?:inite)?|not finite"
+        r"|non-?finite)\b"
         r"|\b(?:nan|non-?finite)(?:(?: or |/)inf\w*)? (?:training )?loss\b(?! ?[:=] ?(?:false|true|0))"
         r"|\bnans?(?:(?: or |/)infs?)? (?:(?:detected|found|encountered) )?in (?:\w+ ){0,3}loss\b"
         r"|\binvalid loss, terminating|diverged with loss = nan|loss.* is nan or inf",
@@ -153,14 +162,16 @@ _NUMBERS = (
         "nonfinite",
         "nan|inf|finite",
         r"\bgrad(?:ient)?s?(?:[ _]norm)? (?:is|are|contains?) (?:nan|inf|non-?finite|not finite)\b"
-        r"|\b(?:nan|non-?finite)(?:(?: or |/)inf)? (?:(?:detected|found) )?(?:in )?(?:local )?grad(?:ient)?s?\b"
+        r"|\b(?:nan|non-?finite)(?:(?: or |/)inf)? (?:(?:detected"
+        r"|found) )?(?:in )?(?:local )?grad(?:ient)?s?\b"
         r"|norm .* is non-finite",
         "gradients",
     ),
     Sign(
         "nonfinite",
         "nan",
-        r"returned nan values|tensor had nan values|error: .*(?:contains?|found|encountered|detected)\b.*\bnans?\b"
+        r"returned nan values|tensor had nan values"
+        r"|error: .*(?:contains?|found|encountered|detected)\b.*\bnans?\b"
         r"|error: .*\bnans?\b.* (?:found|encountered|detected)|invalid value \(nan\) encountered",
         "a tensor",
     ),

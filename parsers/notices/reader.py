@@ -24,14 +24,16 @@ _LONGEST_SEARCHED = 20_000  # by custom rules, and for a NaN in a tensor
 
 _NAN_IN_TENSOR = re.compile(
     r"\b(?:tensor|Tensor|Array|DeviceArray)\((?:\[[^()]*?)?(?<![\w'\"])nan\b"
-    r"|^\s*\[*(?:\s*(?:[-+.\de]+|-?inf),)*\s*nan(?:,|\]+(?:[,)]|$))(?:[\s,\[\]]|[-+.\de]|nan|inf)*(?:$|\)|\w+=)"
+    r"|^\s*\[*(?:\s*(?:[-+.\de]+|-?inf),)*\s*nan(?:,|\]+(?:[,)]|$))(?:[\s,\[\]]|[-+.\de]|nan|inf)*(?:$|\)"
+    r"|\w+=)"
 )
 _LAUNCHER_EXCEPTIONS = frozenset(
     {"ChildFailedError", "CalledProcessError", "ProcessExitedException", "ProcessRaisedException"}
 )
 _HARMLESS = re.compile(
     r"not a failure|failed call to cuInit|retrying|will retry|can be (?:safely )?ignored|falling back"
-    r"|(?:to avoid|to prevent|in case of|if you (?:see|get|encounter|run))\b|\b(?:may|might|could) (?:cause|lead|result)",
+    r"|(?:to avoid|to prevent|in case of|if you (?:see|get|encounter|run))\b"
+    r"|\b(?:may|might|could) (?:cause|lead|result)",
     re.IGNORECASE,
 )
 

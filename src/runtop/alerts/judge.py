@@ -1,0 +1,120 @@
+"""Runs the rules over what one file says about one run."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from runtop.alerts.errors.episodes import Episodes
+from runtop.alerts.errors.sightings import Sightings
+from runtop.alerts.progress import Cursor, Doings, Position, Steps
+from runtop.alerts.rule import Rule, Subject
+from runtop.alerts.rules.registry import RULES
+from runtop.alerts.rules.throughput import ARRIVAL
+from runtop.model.alert_settings import AlertSettings
+from runtop.model.batch import Batch, Notice, Place, Points
+from runtop.model.roles import is_validation, series_key
+
+MOST_SERIES = 20_000  # metrics times ranks
+_SCALE_IN_NOTICES = "reduced loss scale"
+_CHUNK = 1 << 16  # points at a time, so that temporary arrays stay in the processor's cache
+
+
+@dataclass(slots=True)
+class _Series:
+    subject: Subject
+    rules: list[Rule]
+    cursor: Cursor
+    evaluations: Steps | None
+
+
+class Judge:
+    def __init__(self, settings: AlertSettings, file: str) -> None:
+        self.file = file
+        self.rules: dict[type[Rule], list[Rule]] = defaultdict(list)
+        self.subjects: list[Subject] = []
+        self.doings = Doings()
+        self.evaluations: list[Steps] = []
+        self.episodes = Episodes(file)
+        self.sightings = Sightings(file, settings)
+        self._settings = settings
+        self._series: dict[tuple[str, int | None], _Series | None] = {}
+        self._training: list[_Series] = []
+        self._metrics_of: dict[type[Rule], set[str]] = defaultdict(set)
+
+    def observe(self, batch: Batch) -> None:
+        with np.errstate(all="ignore"):
+            for points in batch.points:
+                self._observe(points)
+            for notice in batch.notices:
+                self._note(notice)
+
+    def observe_arrival(self, step: int, unix_time: float) -> None:
+        with np.errstate(all="ignore"):
+            self._observe(Points(ARRIVAL, np.array([step]), np.zeros(1), np.array([unix_time])))
+
+    def positions(self) -> list[tuple[Subject, Position]]:
+        """Where each series of the training itself stands."""
+        return [(each.subject, each.cursor.position) for each in self._training if each.cursor.position]
+
+    def went_back(self) -> list[Place]:
+        return [each.cursor.went_back for each in self._training if each.cursor.went_back]
+
+    def _observe(self, points: Points) -> None:
+        key = (points.metric, points.rank)
+        if key not in self._series and len(self._series) < MOST_SERIES:
+            self._series[key] = self._watch(points)
+        if not (series := self._series.get(key)) or not len(points):
+            return
+        if series.evaluations:
+            series.evaluations.add_points(points)
+        start = 0
+        for stop, last_step in series.cursor.restarts_in(points):
+            _feed(series.rules, points, start, stop)
+            for rule in series.rules:
+                rule.restart(last_step)
+            start = stop
+        _feed(series.rules, points, start, len(points))
+
+    def _watch(self, points: Points) -> _Series | None:
+        name, role = points.metric, points.role
+        subject = Subject(self.file, name, series_key(name), role, points.rank, points.unit, points.from_bar)
+        self.subjects.append(subject)
+        rules: list[Rule] = []
+        for kind in RULES:
+            metrics = self._metrics_of[kind]
+            has_room = name in metrics or len(metrics) < kind.most_metrics or subject.key == "loss"
+            if has_room and (watching := kind.watching(subject, self._settings)):
+                metrics.add(name)
+                self.rules[kind] += watching
+                rules += watching
+        evaluates = role == "val_loss" or is_validation(name)
+        is_training = not evaluates and name not in (ARRIVAL, _SCALE_IN_NOTICES) and bool(rules)
+        evaluations = Steps() if evaluates and len(self.evaluations) < 4 else None
+        series = _Series(subject, rules, Cursor(self.file), evaluations)
+        self._training += [series] * is_training
+        self.evaluations += [evaluations] if evaluations else []
+        return series if rules or evaluations else None
+
+    def _note(self, notice: Notice) -> None:
+        self.doings.note(notice)
+        self.episodes.note(notice)
+        self.sightings.note(notice)
+        if notice.kind == "overflow" and (scale := _number(notice.detail)) is not None:
+            place = notice.place
+            step, offset, line = (np.array([each or 0]) for each in (place.step, place.offset, place.line))
+            self._observe(Points(_SCALE_IN_NOTICES, step, np.array([scale]), None, offset, line))
+
+
+def _feed(rules: list[Rule], points: Points, start: int, stop: int) -> None:
+    for first in range(start, stop, _CHUNK):
+        chunk = points if stop - start == len(points) <= _CHUNK else points[first : min(first + _CHUNK, stop)]
+        for rule in rules:
+            rule.observe(chunk)
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text.rstrip("."))
+    except ValueError:
+        return None

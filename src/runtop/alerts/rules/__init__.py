@@ -1,0 +1,1 @@
+"""One rule per module, each over the arrays of one series."""

@@ -1,0 +1,101 @@
+"""A gradual, lasting rise of the loss above the lowest level that it has held."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from statistics import median as median_of
+
+from runtop.alerts.arrays import median
+from runtop.alerts.blocks import LOOK_BACK, BlockRule
+from runtop.alerts.case import Case
+from runtop.alerts.incident import Incident, place_of
+from runtop.alerts.rule import Subject
+from runtop.alerts.rules.spike import LossSpike, setback
+from runtop.model.alert_settings import AlertSettings
+from runtop.model.batch import Place, Points
+from runtop.model.formatting import format_value
+
+_LASTING = 3  # blocks
+_FEWEST_BLOCKS = 6
+_LEVELS_KEPT = 32
+_SIGMAS = 6.0
+
+
+class Divergence(BlockRule):
+    smallest_block = 3
+
+    @classmethod
+    def applies_to(cls, subject: Subject, settings: AlertSettings) -> bool:
+        return subject.role == "loss"
+
+    def forget(self) -> None:
+        super().forget()
+        self._levels: deque[float] = deque(maxlen=_LEVELS_KEPT)  # each block's median
+        self._opening = self._best = self._limit = math.inf
+        self._last_good: Place | None = None
+        self._reaches_zero = False
+
+    def learn(self, seen: Points, stop: int) -> None:
+        level = median(seen.values[stop - min(self.block_size, LOOK_BACK) : stop])
+        self._reaches_zero |= level <= 0
+        if self._reaches_zero:
+            self.history.end(int(seen.steps[stop - 1]))
+            return
+        levels = self._levels
+        levels.append(level)
+        if len(levels) < _LASTING:
+            return
+        lowest, held, highest = sorted((levels[-1], levels[-2], levels[-3]))
+        if len(levels) == _LASTING:
+            self._opening = held
+        if self.history.current:
+            if highest < (self._best + self._limit) / 2:
+                self.history.end(int(seen.steps[stop - 1]))
+            else:
+                self._describe(held)
+            return
+        self._best = min(self._best, held)
+        factor = self.settings.divergence_factor
+        if level <= self._best * (1 + (factor - 1) / 3):
+            self._last_good = place_of(seen, stop - 1)
+        if lowest > self._best * factor and len(levels) >= _FEWEST_BLOCKS and self._last_good:
+            rise = max(
+                setback(self._opening, self._best, factor), self._best * math.expm1(_SIGMAS * self._noise())
+            )
+            self._limit = max(self._best * factor, self._best + rise)
+            if lowest > self._limit:
+                message = f"{self.subject.metric} rising since step {self._last_good.step}"
+                self.history.begin(Incident("divergence", "warning", self._last_good, message))
+                self._describe(held)
+
+    def _noise(self) -> float:
+        """The scatter of the levels' logarithms about their trend, which second differences remove."""
+        slopes = [math.log(later) - math.log(earlier) for earlier, later in pairwise(self._levels)]
+        bends = [abs(later - earlier) for earlier, later in pairwise(slopes)]
+        return min(0.6 * median_of(bends) * (1 + 8 / len(bends)), 10.0)
+
+    def _describe(self, level: float) -> None:
+        step = self.history.incidents[-1].place.step
+        self.history.update(
+            detail=f"from {format_value(self._best)} to {format_value(level)}",
+            evidence={"before": self._best, "after": level, "last_good_step": step},
+        )
+
+    @classmethod
+    def report(cls, case: Case) -> Iterator[Incident]:
+        spikes = [each for rule in case.of_main_loss(LossSpike) for each in rule.history.incidents]
+        for rule in case.of_main_loss(cls):
+            for incident in rule.history.incidents:
+                if not any(_explains(spike, incident) for spike in spikes):
+                    yield replace(incident, severity="info") if case.loss_may_rise else incident
+
+
+def _explains(spike: Incident, rise: Incident) -> bool:
+    """Whether the rise is only the wake of a jump, which began from about the lowest level."""
+    before, best = spike.evidence["before"], rise.evidence["before"]
+    assert isinstance(before, float) and isinstance(best, float)
+    began, rose = spike.place.step or 0, rise.place.step or 0
+    overlaps = (spike.until is None or spike.until >= rose) and (rise.until is None or began <= rise.until)
+    return overlaps and before <= 1.15 * best and began - rose <= max(rose // 7, 10)

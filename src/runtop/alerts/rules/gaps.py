@@ -1,0 +1,97 @@
+"""Stalls that are over: gaps in the timestamps. It also learns the pace by which live silence is judged."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from runtop.alerts.arrays import median
+from runtop.alerts.blocks import LOOK_BACK, BlockRule
+from runtop.alerts.case import Case
+from runtop.alerts.incident import Incident, place_of
+from runtop.alerts.rule import Subject
+from runtop.model.alert_settings import AlertSettings
+from runtop.model.batch import Points
+from runtop.model.formatting import format_duration
+
+_SHORTEST_STALL_SECONDS = 300.0
+_FEWEST_GAPS = 4
+_PAUSES_KEPT = 48  # blocks
+_HOUR = 3600.0
+
+
+class Gaps(BlockRule):
+    """Its values are the seconds since the point before."""
+
+    most_metrics = 3
+
+    @classmethod
+    def applies_to(cls, subject: Subject, settings: AlertSettings) -> bool:
+        return subject.role in ("loss", "reward", "throughput", "step_time")
+
+    def forget(self) -> None:
+        super().forget()
+        self.usual: float | None = None
+        self._last_time = math.nan
+        self.pauses: deque[float] = deque([0.0], maxlen=_PAUSES_KEPT)  # each block's longest gap
+        self._limit = math.inf
+
+    def observe(self, points: Points) -> None:
+        if points.times is None:
+            self._last_time = math.nan
+            return
+        gaps = np.diff(points.times, prepend=self._last_time)
+        self._last_time = float(points.times[-1])
+        super().observe(replace(points, values=gaps))
+
+    def judge(self, seen: Points, start: int, stop: int) -> None:
+        gaps = seen.values[start:stop]
+        longest = float(gaps.max())
+        if longest > self._limit:
+            for index in np.flatnonzero(gaps > self._limit):
+                self._note(seen, start + int(index))
+        self.pauses[-1] = max(self.pauses[-1], longest)
+
+    def _note(self, seen: Points, index: int) -> None:
+        seconds, usual = float(seen.values[index]), self.usual or 0.0
+        strides = np.diff(seen.steps[max(index - 8, 0) : index + 1])
+        lines_are_missing = seconds * strides.min() < self._limit * strides[-1] and strides.min() > 0
+        is_summer_time = abs(seconds - usual - _HOUR) <= max(usual / 2, 2)
+        if lines_are_missing or is_summer_time:
+            return
+        place = place_of(seen, index - 1)
+        evidence = {"seconds": seconds, "usual_seconds": usual, "last_good_step": place.step}
+        message = f"Stalled {format_duration(seconds)} after step {place.step}"
+        self.history.begin(Incident("stall", "critical", place, message, usual_pace(usual), dict(evidence)))
+        self.history.end(int(seen.steps[index]))
+
+    def learn(self, seen: Points, stop: int) -> None:
+        self.pauses.append(0.0)
+        if self.count >= _FEWEST_GAPS:
+            self.usual = max(median(seen.values[max(stop - LOOK_BACK // 4, 0) : stop]), 0.0)
+            by_pace = max(self.settings.stall_factor * self.usual, _SHORTEST_STALL_SECONDS)
+            self._limit = self.settings.stall_after or by_pace
+
+    @classmethod
+    def leading(cls, case: Case) -> "Gaps | None":
+        return max(
+            case.rules(cls), key=lambda rule: (rule.count, case.is_main_loss(rule.subject)), default=None
+        )
+
+    @classmethod
+    def report(cls, case: Case) -> Iterator[Incident]:
+        if not (rule := cls.leading(case)):
+            return
+        gaps = rule.history.incidents
+        lengths = [seconds for gap in gaps if isinstance(seconds := gap.evidence["seconds"], float)]
+        for gap, seconds in zip(gaps, lengths, strict=True):
+            # Pauses that recur are the run's way, such as an evaluation that prints nothing.
+            routine = sum(seconds / 2 < other < seconds * 2 for other in lengths) > 2
+            if not routine and not case.was_busy(gap.place.step or 0, gap.until or 0, rule.count):
+                yield replace(gap, metric=None)
+
+
+def usual_pace(seconds: float) -> str:
+    return f"usually a line every {format_duration(seconds) if seconds >= 1 else 'second or less'}"

@@ -1,0 +1,29 @@
+"""Every rule over points. A new one needs its module and one line here."""
+
+from runtop.alerts.rule import Rule
+from runtop.alerts.rules import (
+    collapse,
+    custom,
+    divergence,
+    gaps,
+    nonfinite,
+    overflow,
+    spike,
+    straggler,
+    throughput,
+)
+
+RULES: tuple[type[Rule], ...] = (
+    nonfinite.NonFinite,
+    nonfinite.NonFiniteUnnamed,
+    collapse.Collapse,
+    spike.LossSpike,
+    spike.GradSpike,
+    divergence.Divergence,
+    overflow.LossScale,
+    throughput.PrintedSpeed,
+    throughput.ClockSpeed,
+    gaps.Gaps,
+    straggler.SlowRank,
+    custom.Limit,
+)
