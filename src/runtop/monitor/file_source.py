@@ -104,7 +104,8 @@ class FileSource(Source):
             sniffer.feed(head)
             self._stand_in = Feeds(self.origin, self._reading, lambda: self.activity)
             self._stand_in.add(batches, sniffer.format)
-        self.loading = not self._reading.ends_only
+        # Where the ends alone would mislead, a file that is not too large is read whole even for a glance.
+        self.loading = not self._reading.ends_only or (not batches and self.found.size < _PREVIEW_FROM_BYTES)
         return self.loading
 
     def _take(self, block: Block) -> None:

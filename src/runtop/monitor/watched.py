@@ -163,6 +163,7 @@ class WatchedRun:
             step=run.step,
             total_steps=run.total_steps,
             main_loss=run.main_loss and series_key(run.main_loss),
+            written_at={track.origin.path: feed.activity.modified for track, feed in self.feeds.items()},
         )
 
     def _note_arrival(self, context: RunContext) -> list[pace.Arrival]:
