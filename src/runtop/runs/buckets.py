@@ -1,7 +1,5 @@
 """Tables of buckets: each row sums up a stretch of points without losing its extremes."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from runtop.model.batch import Floats, Ints
