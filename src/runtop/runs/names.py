@@ -16,6 +16,7 @@ _EXTENSIONS = re.compile(
 )
 _WANDB_FOLDER = re.compile(r"(?:offline-)?run-\d{8}_\d{6}-")
 _DATED_FOLDER = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_.*")
+_OPAQUE_ID = re.compile(r"[0-9a-f]{32}|\d{18}")  # of an MLflow run or experiment
 _ENOUGH_FOLDERS = 6
 
 
@@ -44,7 +45,9 @@ def candidates(location: str, depth: int, given: str | None, suffix: str) -> lis
         "run"
     ]
     # The watched folder's own name may say what the job is; those above it only tell twins apart.
-    telling = [part for part in parts[-depth - 1 :] if not is_generic(part)] or parts[-1:]
+    telling = [
+        part for part in parts[-depth - 1 :] if not (is_generic(part) or _OPAQUE_ID.fullmatch(part))
+    ] or parts[-1:]
     paths = ["/".join(telling[-count:]) for count in range(1, len(telling) + 1)]
     paths += ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)]
     paths.append(PurePosixPath(location).name)
