@@ -1,0 +1,92 @@
+"""A frame as an SVG picture. Braille, blocks and rules are drawn as shapes, so no font can misalign them."""
+
+from html import escape
+
+from rich.cells import cell_len
+from rich.style import Style
+
+from runtop.tui.lines import Line
+
+CELL_WIDTH, CELL_HEIGHT, MARGIN, CAPTION_HEIGHT = 9, 18, 14, 30
+BACKGROUND, FOREGROUND = "#14161b", "#d8dce4"
+COLOURS = {
+    "red": "#f2606b",
+    "green": "#7fcf8b",
+    "yellow": "#e9c46a",
+    "blue": "#6ea8fe",
+    "magenta": "#cf8ef4",
+    "cyan": "#56ccdb",
+}
+BRAILLE_DOTS = ((0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3))  # by bit
+# Left, top, width and height, as shares of a cell.
+ACROSS, DOWN, LOWER, UPPER = (
+    (0, 0.47, 1, 0.06),
+    (0.44, 0, 0.12, 1),
+    (0.44, 0.5, 0.12, 0.5),
+    (0.44, 0, 0.12, 0.5),
+)
+SHAPES = {
+    "─": [ACROSS],
+    "━": [(0, 0.4, 1, 0.2)],
+    "╸": [(0, 0.4, 0.5, 0.2)],
+    "│": [DOWN],
+    "┊": [(0.44, top, 0.12, 0.14) for top in (0.05, 0.38, 0.71)],
+    "┤": [DOWN, (0, 0.47, 0.5, 0.06)],
+    "┬": [ACROSS, LOWER],
+    "└": [UPPER, (0.44, 0.47, 0.56, 0.06)],
+    "▌": [(0, 0, 0.45, 1)],
+    **{glyph: [(0, 1 - eighths / 9, 1, eighths / 9)] for eighths, glyph in enumerate("▁▂▃▄▅▆▇█", 1)},
+}
+
+
+def paint(lines: list[Line], caption: str) -> str:
+    width = sum(span.width for span in lines[0]) * CELL_WIDTH + 2 * MARGIN
+    height = len(lines) * CELL_HEIGHT + MARGIN + CAPTION_HEIGHT
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
+        ' font-family="DejaVu Sans Mono, Menlo, monospace" font-size="15">',
+        f'<rect width="{width}" height="{height}" rx="8" fill="{BACKGROUND}"/>',
+        f'<text x="{width / 2}" y="19" font-size="12" text-anchor="middle" fill="#79808f">',
+        f"{escape(caption)}</text>",
+    ]
+    for row, line in enumerate(lines):
+        x = MARGIN
+        for span in line:
+            parts.append(_span(span.text, Style.parse(span.style), x, CAPTION_HEIGHT + row * CELL_HEIGHT))
+            x += span.width * CELL_WIDTH
+    return "\n".join([*filter(None, parts), "</svg>"])
+
+
+def _span(text: str, style: Style, x: int, y: int) -> str:
+    colour = COLOURS.get(style.color.name, FOREGROUND) if style.color else FOREGROUND
+    behind = ""
+    if style.reverse:
+        behind = _rectangle(x, y, cell_len(text) * CELL_WIDTH, CELL_HEIGHT, f' fill="{colour}"')
+        colour = BACKGROUND
+    glyphs = ""
+    for glyph in text:
+        glyphs += _glyph(glyph, x, y)
+        x += cell_len(glyph) * CELL_WIDTH
+    looks = ' font-weight="bold"' * bool(style.bold) + ' fill-opacity="0.5"' * bool(style.dim)
+    return behind + (glyphs and f'<g fill="{colour}"{looks}>{glyphs}</g>')
+
+
+def _glyph(glyph: str, x: int, y: int) -> str:
+    if glyph in SHAPES:
+        return "".join(
+            _rectangle(x + left * CELL_WIDTH, y + top * CELL_HEIGHT, wide * CELL_WIDTH, tall * CELL_HEIGHT)
+            for left, top, wide, tall in SHAPES[glyph]
+        )
+    if 0 <= (bits := ord(glyph) - 0x2800) <= 0xFF:
+        return "".join(
+            f'<circle cx="{x + (across + 0.5) * CELL_WIDTH / 2}"'
+            f' cy="{y + (down + 0.5) * CELL_HEIGHT / 4}" r="1.4"/>'
+            for bit, (across, down) in enumerate(BRAILLE_DOTS)
+            if bits >> bit & 1
+        )
+    return "" if glyph == " " else f'<text x="{x}" y="{y + 14}">{escape(glyph)}</text>'
+
+
+def _rectangle(x: float, y: float, width: float, height: float, more: str = "") -> str:
+    box = f'x="{x:g}" y="{y:g}" width="{width:g}" height="{height:g}"'
+    return f'<rect {box} shape-rendering="crispEdges"{more}/>'

@@ -1,0 +1,109 @@
+"""Axes with round ticks, whose limits move in notches so that a new point seldom moves the picture."""
+
+import math
+from dataclasses import dataclass
+
+_LARGEST = 1e300  # differences of larger numbers overflow
+_SMALLEST = 1e-290
+_TIME_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200)
+_DAY = 86400
+
+
+@dataclass(frozen=True)
+class Axis:
+    low: float
+    high: float
+    ticks: tuple[tuple[float, str], ...]
+    logarithmic: bool = False
+
+    def share(self, value: float) -> float:
+        """0 at the low end and 1 at the high; finite for any finite value."""
+        if self.logarithmic:
+            if value <= 0:
+                return -1.0
+            return (math.log(value) - math.log(self.low)) / (math.log(self.high) - math.log(self.low))
+        return max(-1.0, min(2.0, (value - self.low) / (self.high - self.low)))
+
+
+def value_axis(low: float, high: float, rows: int, *, logarithmic: bool) -> Axis:
+    """On a logarithmic axis `low` must be positive."""
+    floor = _SMALLEST if logarithmic else -_LARGEST
+    low, high = (max(floor, min(_LARGEST, limit)) for limit in (low, high))
+    size = max(abs(low), abs(high))
+    if high - low <= max(size * 1e-9, _SMALLEST):
+        margin = size / 10 if size >= _SMALLEST else 1.0
+        low, high = low - margin, high + margin
+    most = max(2, min(8, (rows + 1) // 2))
+    if logarithmic and high > 5 * low:
+        return _decades(low, high, most)
+    notch = _round_up((high - low) / 25)
+    rounded = math.floor(low / notch) * notch
+    low, high = rounded if rounded > 0 or not logarithmic else low, math.ceil(high / notch) * notch
+    step = _round_up((high - low) / most)
+    while len(_multiples(low, high, step)) < 2:
+        step = _round_up(step * 0.39)
+    ticks = tuple((tick, _label(tick, step, size)) for tick in _multiples(low, high, step))
+    return Axis(low, high, ticks, logarithmic)
+
+
+def x_axis(low: float, high: float, columns: int, *, is_time: bool, exact: bool) -> Axis:
+    """Steps or seconds. Unless the limits are `exact`, room is left for the next points."""
+    if high - low < 1:
+        margin = max(1.0, abs(low) * 1e-9)
+        low, high = low - margin, high + margin
+    if not exact:
+        notch = max(1.0, _round_up((high - low) / 60))
+        low, high = math.floor(low / notch) * notch, math.ceil(high / notch) * notch
+    size = max(abs(low), abs(high))
+    spacing = max(1.0, (high - low) * (len(f"{size:,.0f}") + 4) / max(1, columns), (high - low) / 10)
+    if is_time:
+        step = next((step for step in _TIME_STEPS if step >= spacing), _DAY * _round_up(spacing / _DAY))
+        return Axis(low, high, tuple((tick, clock(tick)) for tick in _multiples(low, high, step)))
+    return Axis(low, high, tuple((x, f"{x:,.0f}") for x in _multiples(low, high, _round_up(spacing))))
+
+
+def clock(seconds: float) -> str:
+    """The two largest units: 45s, 2m30s, 3h, 1d6h."""
+    rest, parts = round(max(0, seconds)), []
+    for size, unit in ((_DAY, "d"), (3600, "h"), (60, "m"), (1, "s")):
+        count, rest = divmod(rest, size)
+        if count:
+            parts.append(f"{count}{unit}")
+    return "".join(parts[:2]) or "0"
+
+
+def _decades(low: float, high: float, most: int) -> Axis:
+    first, last = math.floor(math.log10(low) * 10) / 10, math.ceil(math.log10(high) * 10) / 10
+    low, high = 10.0**first, 10.0**last
+    stride = max(1, math.ceil((last - first) / most))
+    leads = (1, 2, 5) if (last - first) * 3 <= most + 2 or last - first < 2 else (1,)
+    powers = [power for power in range(math.floor(first), math.ceil(last) + 1) if power % stride == 0]
+    ticks = [lead * 10.0**power for power in powers for lead in leads]
+    return Axis(low, high, tuple((y, _label(y, y, y)) for y in ticks if low <= y <= high), logarithmic=True)
+
+
+def _round_up(value: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return next(lead * power for lead in (1, 2, 5, 10) if lead * power >= value * (1 - 1e-12))
+
+
+def _multiples(low: float, high: float, step: float) -> list[float]:
+    first, last = math.ceil(low / step - 1e-6), math.floor(high / step + 1e-6)
+    return [count * step for count in range(first, last + 1)]
+
+
+def _label(value: float, step: float, size: float) -> str:
+    """With as many digits as tell ticks `step` apart, in the notation that suits numbers of this `size`."""
+    if value == 0:
+        return "0"
+    power, suffix = math.floor(math.log10(max(size, step)) + 1e-9), ""
+    if power < -3 or power >= 15:
+        suffix = f"e{power}"
+    elif power >= 4:
+        power -= power % 3
+        suffix = "kMGT"[power // 3 - 1]
+    else:
+        power = 0
+    decimals = max(0, power - math.floor(math.log10(step) + 1e-9))
+    return f"{value / 10.0**power:.{decimals}f}{suffix}"

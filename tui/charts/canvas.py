@@ -1,0 +1,102 @@
+"""The plotting area of a chart: envelopes at the back, lines over them, marks on top."""
+
+import math
+from collections.abc import Sequence
+from itertools import groupby
+
+from runtop.model.snapshot import Bin
+from runtop.tui import theme
+from runtop.tui.charts import plotter
+from runtop.tui.charts.axes import Axis
+from runtop.tui.charts.plotter import BLANK_BRAILLE, Cells, Dot, Stroke
+from runtop.tui.lines import Line, Span
+
+_BITS = ((0x40, 0x04, 0x02, 0x01), (0x80, 0x20, 0x10, 0x08))  # of a braille cell, by x and then y
+_EMPTY = (" ", "")
+
+
+class Canvas:
+    def __init__(self, x: Axis, y: Axis, columns: int, rows: int) -> None:
+        self._x, self._y = x, y
+        self._columns, self._rows = columns, rows
+        self._grid = [[_EMPTY] * columns for _ in range(rows)]
+
+    def column_of(self, x: float) -> int:
+        return self._dot_x(x) // 2
+
+    def row_of(self, y: float) -> int:
+        return self._rows - 1 - self._dot_y(y) // 4
+
+    def envelope(self, bins: Sequence[Bin], colour: str) -> None:
+        """Each bin's range, stippled so that a noisy series is a haze behind its line and not a block."""
+        cells: Cells = {}
+        for each in bins:
+            if math.isnan(each.mean) or self._y.share(each.high) < 0 or self._y.share(each.low) > 1:
+                continue
+            x, low, high = self._dot_x(middle(each)), self._dot_y(each.low), self._dot_y(each.high)
+            for y in (*range(low + (low + x) % 2, high, 2), low, high):
+                place = self._rows - 1 - y // 4, x // 2
+                cells[place] = cells.get(place, 0) | _BITS[x % 2][y % 4]
+        self._paint(cells, f"dim {colour}")
+
+    def line(self, bins: Sequence[Bin], colour: str, label: str) -> None:
+        """It breaks at NaN and where it leaves the chart. `label` goes at its end."""
+        strokes: list[Stroke] = []
+        for is_drawn, stretch in groupby(bins, lambda each: self._is_inside(each.smooth)):
+            if is_drawn:
+                dots: list[Dot] = [(self._dot_x(middle(each)), self._dot_y(each.smooth)) for each in stretch]
+                strokes.append(tuple(dots))
+        self._paint(plotter.plot(strokes, self._columns, self._rows), colour)
+        for stroke in strokes:
+            if len(stroke) == 1:  # one dot is too easily missed
+                self._mark(stroke[0], "•", colour)
+        if label and strokes:
+            self._mark(strokes[-1][-1], label, f"bold {colour}")
+
+    def exceptions(self, bins: Sequence[Bin], colour: str) -> None:
+        """Marks for the values that have no place on the axis."""
+        for each in bins:
+            if each.nonfinite:
+                self._grid[0][self.column_of(middle(each))] = "×", theme.BAD
+            elif self._y.share(each.high) > 1 + 1e-9:
+                self._grid[0][self.column_of(middle(each))] = "↑", colour
+            elif self._y.share(each.low) < -1e-9:
+                self._grid[-1][self.column_of(middle(each))] = "↓", colour
+
+    def rule(self, x: float, glyph: str, style: str) -> None:
+        """A vertical line, behind whatever is there."""
+        column = self.column_of(x)
+        for row in self._grid:
+            if row[column] is _EMPTY or row[column][1].startswith("dim"):
+                row[column] = glyph, style
+
+    def lines(self) -> list[Line]:
+        return [spans_of(row) for row in self._grid]
+
+    def _is_inside(self, value: float) -> bool:
+        return not math.isnan(value) and -1e-9 <= self._y.share(value) <= 1 + 1e-9
+
+    def _mark(self, dot: Dot, glyph: str, style: str) -> None:
+        self._grid[self._rows - 1 - dot[1] // 4][dot[0] // 2] = glyph, style
+
+    def _paint(self, cells: Cells, style: str) -> None:
+        for (row, column), bits in cells.items():
+            self._grid[row][column] = chr(BLANK_BRAILLE + bits), style
+
+    def _dot_x(self, x: float) -> int:
+        return max(0, min(2 * self._columns - 1, int(self._x.share(x) * 2 * self._columns)))
+
+    def _dot_y(self, y: float) -> int:
+        return max(0, min(4 * self._rows - 1, int(self._y.share(y) * 4 * self._rows)))
+
+
+def middle(of: Bin) -> float:
+    return (of.start + of.end) / 2
+
+
+def spans_of(cells: Sequence[tuple[str, str]]) -> Line:
+    """From the screen's own glyphs, one to a cell, each with its style."""
+    texts = (
+        (style, "".join([glyph for glyph, _ in run])) for style, run in groupby(cells, lambda cell: cell[1])
+    )
+    return [Span(text, style, len(text)) for style, text in texts]

@@ -1,0 +1,59 @@
+"""A series in one line, and a share as a bar."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+from runtop.model.snapshot import Bin
+from runtop.tui import theme
+from runtop.tui.charts.canvas import spans_of
+from runtop.tui.charts.chart import STEADY_RANGE
+from runtop.tui.lines import Line, gap, put
+
+_LEVELS = "▁▂▃▄▅▆▇█"
+_SPIKE_RANGES = 4  # so many usual ranges from its bin's mean, a value is shown in the mean's place
+
+
+@lru_cache(maxsize=256)
+def sparkline(bins: tuple[Bin, ...], width: int, colour: str, *, steady: bool = False) -> Line:
+    """`bins` are at most `width`, and are stretched over it."""
+    if not bins or width < 1:
+        return [gap(width)]
+    values = _telling_values(bins)
+    finite = [value for value in values if not math.isnan(value)]
+    low, high = min(finite, default=0.0), max(finite, default=0.0)
+    if steady:
+        low = min(low, high - abs(high) * STEADY_RANGE)
+    cells = []
+    for each, value in zip(bins, values, strict=True):
+        if each.nonfinite or math.isnan(value):
+            cells.append(("×", theme.BAD))
+        elif extent := high / 2 - low / 2:
+            cells.append((level((value / 2 - low / 2) / extent), colour))
+        else:
+            cells.append((level(0.5 if value else 0), colour))
+    return spans_of([cells[column * len(cells) // width] for column in range(width)])
+
+
+def level(share: float) -> str:
+    return _LEVELS[round(_clamped(share) * (len(_LEVELS) - 1))]
+
+
+def bar(share: float, width: int, style: str) -> Line:
+    halves = round(_clamped(share) * width * 2)
+    done = "━" * (halves // 2) + "╸" * (halves % 2)
+    return [put(done, style), put("─" * (width - len(done)), theme.FAINT)]
+
+
+def _clamped(share: float) -> float:
+    return max(0.0, min(1.0, share))
+
+
+def _telling_values(bins: Sequence[Bin]) -> list[float]:
+    ranges = sorted(each.high - each.low for each in bins if not math.isnan(each.mean))
+    far = _SPIKE_RANGES * ranges[len(ranges) // 2] if ranges else 0.0
+    values = []
+    for each in bins:
+        extreme = each.high if each.high - each.mean >= each.mean - each.low else each.low
+        values.append(extreme if abs(extreme - each.mean) > far else each.mean)
+    return [value if math.isfinite(value) else math.nan for value in values]

@@ -1,0 +1,1 @@
+"""What fills the screen between the banners and the footer."""

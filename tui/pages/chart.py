@@ -1,0 +1,71 @@
+"""One metric's chart at full size, with a cursor that reads it."""
+
+import math
+
+from runtop.model.snapshot import Bin
+from runtop.tui import theme
+from runtop.tui.charts.axes import clock
+from runtop.tui.charts.chart import nearest
+from runtop.tui.lines import Line, Target, aimed, fit, flowed, gap, indented, put, put_name, widest
+from runtop.tui.panes import metrics, parts, plots
+from runtop.tui.panes.plots import Series
+from runtop.tui.scene import Scene
+
+
+def chart_page(scene: Scene, height: int) -> list[Line]:
+    if scene.run is None or scene.metric is None:
+        return [metrics.no_metrics(scene)]
+    series = plots.series_of(scene, scene.metric)
+    place = f"{scene.metrics.index(scene.metric) + 1} of {len(scene.metrics)}"
+    note = " · ".join(filter(None, [plots.option_notes(scene), "" if scene.narrow else place]))
+    name = put_name(
+        scene.run.name, theme.STRONG, min(widest([scene.run.name]), max(8, scene.width - len(note) - 8))
+    )
+    title = parts.heading([name], scene.width, [put(note, theme.ACCENT)] if note else None)
+    readings = indented(flowed(_readings(scene, series), gap(3), scene.width - 1))[: max(1, height // 4)]
+    lines, scene.drawing = plots.plot(
+        scene, series, scene.width - 1, height - len(readings) - 1, scene.state.chart.cursor
+    )
+    return [title, *readings, *(aimed(fit(line, scene.width), Target("plot")) for line in lines)]
+
+
+def _readings(scene: Scene, series: list[Series]) -> list[Line]:
+    cursor = scene.state.chart.cursor
+    readings: list[Line] = []
+    for each, curve in zip(series, plots.curves_of(scene, series, scene.width - 1), strict=True):
+        name = f"{each.label} {each.run.name}" if each.label else each.metric.name
+        label = put_name(name, f"bold {each.colour}", min(widest([name]), max(8, scene.width // 2)))
+        if cursor is None:
+            readings.append([label, gap(), parts.value_of(each.metric)])
+        elif curve and curve.bins:
+            there = nearest(curve.bins, cursor)
+            readings.append([label, gap(), *_value(there, each.metric.unit)])
+            readings.append([put(_place(there, is_time=scene.state.chart.axis == "time"), theme.FAINT)])
+    if series and series[0].label:
+        readings.insert(0, [put(series[0].metric.name, theme.STRONG)])
+    elif series and cursor is None:
+        metric = series[0].metric
+        extremes = [("min", metric.min), ("max", metric.max)]
+        notes = [f"{name} {parts.value_text(value)}" for name, value in extremes if value is not None]
+        readings += [[put(note, theme.FAINT)] for note in (*notes, parts.counted(metric.count, "point"))]
+    return readings
+
+
+def _value(there: Bin, unit: str | None) -> Line:
+    """Where a bin holds several points, their mean and their range."""
+    if math.isnan(there.mean):
+        return [put("NaN or Inf", theme.BAD)]
+    line = [put(parts.value_text(there.mean, unit), theme.STRONG)]
+    if there.low != there.high:
+        line.append(put(f" ({parts.value_text(there.low)} to {parts.value_text(there.high)})"))
+    return [*line, put(" and NaN", theme.BAD)] if there.nonfinite else line
+
+
+def _place(there: Bin, *, is_time: bool) -> str:
+    if is_time:
+        return f"at {clock(there.start)}, step {there.step:,}"
+    return (
+        f"step {there.start:,.0f}"
+        if there.start == there.end
+        else f"steps {there.start:,.0f}–{there.end:,.0f}"
+    )

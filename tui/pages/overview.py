@@ -1,0 +1,125 @@
+"""The first page: runs, the selected run's metrics, and the machine."""
+
+from runtop.tui import theme
+from runtop.tui.lines import (
+    Line,
+    beside,
+    flowed,
+    gap,
+    indented,
+    joined,
+    padded,
+    put,
+    put_name,
+    widest,
+    width_of,
+)
+from runtop.tui.pages.side import side_pane
+from runtop.tui.pages.waiting import waiting
+from runtop.tui.panes import gpus, metrics, parts, plots
+from runtop.tui.panes.banners import banner_lines, old_banners
+from runtop.tui.panes.breakdown import phase_bars, rank_table
+from runtop.tui.panes.grid import chart_grid
+from runtop.tui.panes.log import log_pane
+from runtop.tui.panes.runs import run_table
+from runtop.tui.scene import WIDE_WIDTH, Scene
+
+_GRID_FROM_HEIGHT = 24
+_LEAST_CHART = 6
+_ASIDE_WIDTH = 58
+
+
+def overview(scene: Scene, height: int) -> list[Line]:
+    if scene.run is None:
+        machine = _machine(scene, height // 3)
+        return padded(waiting(scene, height - len(machine)), height - len(machine)) + machine
+    if scene.narrow:
+        return side_pane(scene, height)
+    is_wide = scene.width >= WIDE_WIDTH and height >= _GRID_FROM_HEIGHT
+    machine = _machine(scene, 0 if is_wide else height // 5) if height >= 8 else []
+    runs = run_table(scene, max(2, min(len(scene.runs) + 1, height * 3 // 10 + (not is_wide))))
+    room = height - len(runs) - len(machine)
+    # Beneath the table, so that the table holds still as the selection passes over old crashes.
+    notes = banner_lines(old_banners(scene), scene.width, min(2, room // 4))
+    if scene.marked and scene.metric:
+        notes += indented(
+            flowed(plots.legend(plots.series_of(scene, scene.metric), scene.width), gap(3), scene.width)[:2]
+        )
+    body, shown = (_dashboard if is_wide else _standard)(scene, room - len(notes) - 1)
+    return runs + padded([_run_heading(scene, shown), *notes, *body], room) + machine
+
+
+def _standard(scene: Scene, height: int) -> tuple[list[Line], range]:
+    """Sparklines, with the selected metric's chart beside them."""
+    if scene.metric is None:
+        return [metrics.no_metrics(scene), *log_pane(scene, scene.width, height - 1)], range(0)
+    top = height if height < 22 or not scene.detail.logs else height * 3 // 5
+    shown = metrics.visible_metrics(scene, top)
+    if top < _LEAST_CHART:
+        return metrics.metric_list(scene, shown, scene.width), shown
+    left = min(52, scene.width * 9 // 20 + 2)
+    listed = metrics.metric_list(scene, shown, left)
+    listed += _breakdown(scene, left - 1, top - len(listed))
+    chart = plots.tile(scene, scene.metric, scene.width - left - 1, top)
+    lines = beside([(listed, left), (chart, scene.width - left)], top)
+    return lines + log_pane(scene, scene.width, height - top), shown
+
+
+def _dashboard(scene: Scene, height: int) -> tuple[list[Line], range]:
+    """A grid of charts, over the log and whatever explains the run."""
+    count = len(gpus.gpus_of(scene))
+    has_log = bool(scene.detail.logs)
+    bottom = max(min(count, 8) + 1 if count else 0, height // 4 if has_log else 0)
+    bottom = max(bottom, min(height // 3, len(_breakdown(scene, _ASIDE_WIDTH, height))))
+    bottom = min(bottom, height // 2) if scene.metrics else height - 1
+    lines, shown = (
+        chart_grid(scene, height - bottom) if scene.metrics else ([metrics.no_metrics(scene)], range(0))
+    )
+
+    width = max(_ASIDE_WIDTH, scene.width * 9 // 20) if count else _ASIDE_WIDTH
+    width = width if has_log else scene.width
+    aside = (
+        [parts.heading([put("GPUs", theme.STRONG)], width), *gpus.gpu_rows(scene, width, bottom - 1)]
+        if count
+        else []
+    )
+    aside += _breakdown(scene, width, bottom - len(aside))
+    if not has_log:
+        return lines + aside, shown
+    left = scene.width - width - 1 if aside else scene.width
+    return lines + beside(
+        [(log_pane(scene, left, bottom), left), ([], bool(aside)), (aside, width * bool(aside))], bottom
+    ), shown
+
+
+def _breakdown(scene: Scene, width: int, room: int) -> list[Line]:
+    lines: list[Line] = []
+    if scene.detail.phases and room > len(scene.detail.phases):
+        lines += parts.heading([put("phases", theme.STRONG)], width), *phase_bars(scene.detail, width)
+    if scene.run and scene.detail.ranks and (most := room - len(lines) - 2) >= 2:
+        title = parts.heading([put(parts.counted(len(scene.detail.ranks), "rank"), theme.STRONG)], width)
+        lines += title, *rank_table(scene.run, scene.detail, most)
+    return lines
+
+
+def _machine(scene: Scene, gpu_rows: int) -> list[Line]:
+    hosts = [
+        gpus.host_line(host, scene.width) for host in scene.snapshot.hosts[: 1 if scene.height < 30 else 2]
+    ]
+    return gpus.gpu_rows(scene, scene.width, gpu_rows) + hosts
+
+
+def _run_heading(scene: Scene, shown: range) -> Line:
+    assert scene.run
+    run, best = scene.run, parts.best_text(scene.detail)
+    pattern = scene.state.typed["metrics"]
+    place = parts.position(shown, len(scene.charted or scene.metrics))
+    notes = [plots.option_notes(scene), pattern and f"/{pattern}", place and f"metrics {place}"]
+    note = joined(([put(text, theme.ACCENT)] for text in notes if text), parts.DOT, scene.width // 2)
+    facts = [
+        [put_name(run.name, theme.STRONG, min(widest([run.name]), scene.width - width_of(note) - 8))],
+        [put(run.state, theme.STATES[run.state][1])],
+        [put(parts.job_text(run))] if run.job else [],
+        [put(f"best {best}")] if best else [],
+    ]
+    return parts.heading(joined(facts, parts.DOT, scene.width - width_of(note) - 6), scene.width, note)

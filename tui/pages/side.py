@@ -1,0 +1,83 @@
+"""The overview in a narrow pane: each run over its metrics, and the GPUs beneath."""
+
+from runtop.model.kinds import LIVE_STATES
+from runtop.model.snapshot import Metric, RunSummary
+from runtop.tui import theme
+from runtop.tui.lines import Line, Target, aimed, gap, joined, padded, put, put_name, widest, width_of
+from runtop.tui.panes import gpus, metrics, parts
+from runtop.tui.panes.log import log_pane
+from runtop.tui.panes.plots import tile
+from runtop.tui.panes.runs import mark_of
+from runtop.tui.scene import Scene
+
+_MOST_HEADLINES = 4
+_LEAST_CHART = 8
+_MOST_CHART = 14
+
+
+def side_pane(scene: Scene, height: int) -> list[Line]:
+    for_runs = min(2 + 3 * len(scene.runs), max(4, height // 2))
+    machine = gpus.gpu_rows(scene, scene.width, min(max(1, height - for_runs), height - 3))
+    if height - len(machine) >= for_runs + 3:
+        machine += [gpus.host_line(host, scene.width) for host in scene.snapshot.hosts[:1]]
+    room = height - len(machine)
+    lines = _runs(scene, room)
+    if scene.metric and room - len(lines) > _LEAST_CHART:
+        lines += [[], *tile(scene, scene.metric, scene.width - 1, min(_MOST_CHART, room - len(lines) - 1))]
+    if room - len(lines) >= 4 and scene.detail.logs:
+        lines += log_pane(scene, scene.width, room - len(lines))
+    return padded(lines, room) + machine
+
+
+def _runs(scene: Scene, room: int) -> list[Line]:
+    """Every run gets a line before any gets a third metric, and the selected run gets what is left."""
+    live = [run for run in scene.runs if run.state in LIVE_STATES and run is not scene.run]
+    least = min(len(scene.metrics), 2 if room < 12 else _MOST_HEADLINES) or 1
+    spare = room - len(scene.runs) - least
+    each = max(0, min(_MOST_HEADLINES, spare // len(live))) if live else 0
+    own = min(len(scene.metrics), least + max(0, spare - sum(len(run.headline[:each]) for run in live))) or 1
+    shown = scene.visible("runs", len(scene.runs), max(1, room - own - (spare < 0 and room > 5)), scene.index)
+
+    def metrics_of(run: RunSummary) -> list[Metric]:
+        if run is not scene.run:
+            return list(run.headline[:each]) if run.state in LIVE_STATES else []
+        if own <= _MOST_HEADLINES and scene.state.focus == "runs" and not scene.state.typed["metrics"]:
+            return list(run.headline[:own])
+        return [scene.metrics[index] for index in metrics.visible_metrics(scene, own)]
+
+    blocks = [(run, metrics_of(run)) for run in scene.runs[shown.start : shown.stop]]
+    names = metrics.name_width([metric for _, block in blocks for metric in block], scene.width)
+    lines = []
+    for run, block in blocks:
+        lines.append(aimed(_heading(scene, run, folded=not block), Target("run", run.id)))
+        lines += [metrics.metric_row(scene, run, metric, names, scene.width) for metric in block]
+        if run is scene.run and not block:
+            lines.append(metrics.no_metrics(scene))
+    pattern = scene.state.typed["runs"]
+    if note := f"{parts.position(shown, len(scene.runs))} {pattern and f'/{pattern}'}".strip():
+        lines.append([put(f" runs {note}", theme.FAINT)])
+    return lines
+
+
+def _heading(scene: Scene, run: RunSummary, *, folded: bool) -> Line:
+    """A run that has no lines of its own shows its loss here."""
+    chosen = run is scene.run
+    eta = parts.eta_text(run)
+    outlook = put(f"ETA {eta}") if eta else put(run.state, theme.STATES[run.state][1])
+    if not eta and run.state in ("running", "stopped") and run.last_write:
+        outlook = put(f"{scene.age(run.last_write)} ago", theme.FAINT)
+    first = parts.value_of(run.loss) if folded and run.loss else put(parts.steps_text(run), theme.FAINT)
+    percent = put(parts.percent_text(run))
+    room = scene.width - 5 - min(widest([run.name]), scene.width // 3 + 2)
+    # The most wanted first; they are shown in another order.
+    wanted = [first, percent, outlook] if folded or not percent.width else [percent, outlook, first]
+    kept = joined(([span] for span in wanted if span.width), gap(2), room)
+    facts = joined(([span] for span in (first, percent, outlook) if span in kept), gap(2), room)
+    return [
+        parts.pointer(chosen=chosen, focused=scene.state.focus == "runs"),
+        parts.state_glyph(run),
+        mark_of(scene, run),
+        put_name(run.name, parts.name_style(run, chosen=True), scene.width - 5 - width_of(facts)),
+        gap(),
+        *facts,
+    ]

@@ -1,0 +1,76 @@
+"""The rows of a run's log. The monitor reads them; the screen only says where."""
+
+import re
+
+from runtop.model.formatting import inert
+from runtop.model.snapshot import LogRow, LogWindow
+from runtop.model.view import LogRequest
+from runtop.tui import theme
+from runtop.tui.lines import Line, Target, aimed, fit, put, put_name, spread, widest, width_of
+from runtop.tui.panes.parts import heading, pointer
+from runtop.tui.scene import Scene
+from runtop.tui.state import LogPosition
+
+_LEVELS = {"plain": "", "warning": theme.WARNING, "error": "red"}
+
+
+def window_of(scene: Scene) -> LogWindow | None:
+    window = scene.store.log
+    return window if window and scene.run and window.request.run == scene.run.id else None
+
+
+def log_pane(scene: Scene, width: int, height: int, *, full: bool = False) -> list[Line]:
+    """Unless it is the `full` page, it just follows the end."""
+    if scene.run is None or height < 2:
+        return []
+    place = scene.state.log if full else LogPosition(scene.state.log.file)
+    search = scene.state.typed["search"] if full else ""
+    scene.log_request = LogRequest(
+        scene.run.id,
+        height - 1,
+        file=place.file,
+        anchor=place.anchor,
+        scroll=place.scroll,
+        search=search if place.seek else "",
+        seek=place.seek,
+        problems_only=place.problems_only,
+        expanded=place.expanded,
+        width=max(8, width - 2),
+    )
+    window = window_of(scene)
+    status = _status(window, place, search) if window and full else []
+    file = window.file if window else ""
+    name = put_name(file, theme.FAINT, min(widest([file]), width - width_of(status) - 12))
+    title = heading([put("log ", theme.STRONG), name], width, status)
+    if window is None:
+        return [title]
+    if not window.rows:
+        return [
+            title,
+            [put(f" {window.note or ('reading…' if window.searching else 'no lines')}", theme.FAINT)],
+        ]
+    rows = window.rows[-(height - 1) :] if place.anchor is None else window.rows[: height - 1]
+    return [title] + [
+        aimed(_row(row, width, place.column, search, chosen=index == place.cursor), Target("log", "", index))
+        for index, row in enumerate(rows)
+    ]
+
+
+def _status(window: LogWindow, place: LogPosition, search: str) -> Line:
+    reached = window.rows[-1].offset / max(1, window.size) if window.rows and not window.at_end else 1
+    notes = [
+        "searching…" if window.searching else place.note or (search and f"/{search}"),
+        place.problems_only and "problems",
+        "following" if place.anchor is None else f"{reached:.0%}",
+    ]
+    return [put(" · ".join(note for note in notes if note), theme.ACCENT)]
+
+
+def _row(row: LogRow, width: int, column: int, search: str, *, chosen: bool) -> Line:
+    style = f"{_LEVELS[row.level]} {'bold' if chosen else ''}".strip()
+    text = inert(row.text)[column : column + 2 * width]
+    pieces = re.split(f"({re.escape(search)})", text, flags=re.IGNORECASE) if search else [text]
+    line = [pointer(chosen=chosen)]
+    line += [put(piece, "yellow reverse" if index % 2 else style) for index, piece in enumerate(pieces)]
+    tags = f"{f' ×{row.repeats}' if row.repeats > 1 else ''}{' ▸' if row.folded else ''}"
+    return spread(line, [put(f"{tags} ", theme.ACCENT)], width) if tags else fit(line, width)
