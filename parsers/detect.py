@@ -34,8 +34,15 @@ class AutoParser:
 
     @property
     def format(self) -> Format:
+        if self.reader is not None:
+            return self.reader.format
+        # A file that is still empty is better judged by its name than taken for a job's output.
+        if _TABLE_NAME.search(base_name(self._path)):
+            return Format.CSV
+        if not self._head and base_name(self._path).endswith(".json"):
+            return Format.JSON
         try:
-            return (self.reader or self._guess()[0]).format
+            return self._guess()[0].format
         except UnreadableError:
             return Format.TEXT
 
@@ -52,7 +59,12 @@ class AutoParser:
     def pending(self, *, ended: bool) -> list[Batch]:
         if self.reader is not None:
             return self.reader.pending(ended=ended)
-        reader, batches = self._guess()
+        try:
+            reader, batches = self._guess()
+        except UnreadableError:
+            if ended:
+                raise
+            return []
         return merged(batches + reader.pending(ended=ended))
 
     def explain(self) -> list[str]:

@@ -23,12 +23,12 @@ class Rows:
     def __len__(self) -> int:
         return int(self.values.shape[1])
 
-    def __getitem__(self, rows: Ints | slice) -> "Rows":
+    def __getitem__(self, rows: "Ints | slice") -> "Rows":
         return Rows(
             self.values[:, rows], self.present[:, rows], self.offsets[..., rows], self.lines[..., rows]
         )
 
-    def places(self, column: int, rows: Ints | slice) -> tuple[Ints, Ints]:
+    def places(self, column: int, rows: "Ints | slice") -> tuple[Ints, Ints]:
         """The offsets and lines of some cells of a column."""
         index = rows if self.offsets.ndim == 1 else (column, rows)
         return self.offsets[index], self.lines[index]

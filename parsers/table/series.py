@@ -48,7 +48,7 @@ def series_in(columns: Columns, rows: Rows) -> list[Cells]:
 
 def grouped(
     columns: Columns, rows: Rows, labels: Sequence[int | None]
-) -> Iterator[tuple[list[str], Ints | None]]:
+) -> Iterator[tuple[list[str], "Ints | None"]]:
     """Each combination of these labels, as first met, with its rows (None: all of them)."""
     used = [i for i in labels if i is not None]
     if not used:
@@ -62,7 +62,7 @@ def grouped(
         yield ["" if i is None else columns.texts[codes[i][members[0]]] for i in labels], members
 
 
-def times_of(columns: Columns, rows: Rows) -> Floats | None:
+def times_of(columns: Columns, rows: Rows) -> "Floats | None":
     """Unix seconds, whether the column holds those, or milli-, micro- or nanoseconds."""
     if columns.time is None:
         return None

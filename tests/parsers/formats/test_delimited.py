@@ -1,0 +1,183 @@
+import math
+import random
+from datetime import datetime
+
+import pytest
+
+from runtop.model.batch import NotALogError, UnreadableError
+from runtop.parsers.delimited import parser
+from runtop.parsers.limits import MAX_COLUMNS, MAX_ROW_BYTES
+from tests.parsers.formats.outcome import assert_any_split_agrees, read
+
+CLEAN = "step,loss,lr\n1,2.5,0.125\n2,1.75,0.25\n3,1.5,0.5\n"
+EXPECTED = {"loss": [(1, 2.5), (2, 1.75), (3, 1.5)], "lr": [(1, 0.125), (2, 0.25), (3, 0.5)]}
+SAVED_AS = {
+    "clean": CLEAN,
+    "BOM": "\ufeff" + CLEAN,
+    "CRLF": CLEAN.replace("\n", "\r\n"),
+    "CR CR LF": CLEAN.replace("\n", "\r\r\n"),
+    "CR": CLEAN.replace("\n", "\r"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "decimal commas": CLEAN.replace(",", ";").replace(".", ","),
+    "padded": CLEAN.replace(",", "  ,   "),
+    "quoted": '"' + CLEAN.replace(",", '","').replace("\n", '"\n"')[:-1],
+    "title": "Monday's run\n,,\n\n" + CLEAN,
+    "separator hint": "sep=,\n" + CLEAN,
+    "commented header": "# seed 3\n#" + CLEAN,
+    "empty rows": CLEAN.replace("\n", "\n,,\n\n"),
+    "trailing commas": CLEAN.replace("\n", ",\n"),
+    "no final newline": CLEAN.rstrip(),
+    "repeated header": CLEAN.replace("\n2", "\nstep,loss,lr\n2"),
+    "index column": ",step,loss,lr\n0,1,2.5,0.125\n1,2,1.75,0.25\n2,3,1.5,0.5\n",
+    "tensors": CLEAN.replace("1.75", "tensor(1.75)"),
+    "totals row": CLEAN + "Total,5.75,0.875\n",
+}
+
+
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_as_people_save_it(form):
+    outcome = assert_any_split_agrees("m.csv", SAVED_AS[form].encode())
+    assert (outcome.run.all_series, outcome.problems) == (EXPECTED, [])
+
+
+def test_a_table_is_known_by_content_too():
+    assert read("progress.txt", SAVED_AS["tabs"]).run.all_series == EXPECTED
+
+
+def test_latin_1_and_upper_case_names():
+    assert read("m.csv", "STEP,PÉRDIDA\n4,0.5\n".encode("latin-1")).run.all_series == {"PÉRDIDA": [(4, 0.5)]}
+
+
+def test_absent_cells_are_not_nan():
+    run = read("m.csv", "epoch,step,loss,val_loss\n0,9,1,\n,9,,NA\n0,19,nan,\n0,19,,-inf\n").run
+    assert run.all_series == {"loss": [(9, 1), (19, "nan")], "val_loss": [(19, -math.inf)]}
+    assert run.column("loss", "line") == [2, 4]
+
+
+def test_a_later_header_moves_the_columns():
+    run = read("m.csv", "step,loss\n1,3\nacc,loss,step\n0.5,2,2\n").run
+    assert run.all_series == {"loss": [(1, 3), (2, 2)], "acc": [(2, 0.5)]}
+
+
+def test_a_half_written_row_is_held_back():
+    assert read("m.csv", CLEAN + "4,1.2", ended=True).run.all_series == EXPECTED
+    assert read("m.csv", CLEAN + "4,1.25,0.", ended=False).run.all_series == EXPECTED
+
+
+def test_steps_rise_through_epochs_and_a_fresh_start_is_a_new_run():
+    rows = "0,1,4\n0,2,3\n1,1,2\n1,2,1\n0,1,9\n"
+    outcome = assert_any_split_agrees("m.csv", f"epoch,batch,loss\n{rows}".encode())
+    assert [run.series("loss") for run in outcome.runs.values()] == [
+        [(1, 4), (2, 3), (3, 2), (4, 1)],
+        [(1, 9)],
+    ]
+
+
+def test_a_resume_stays_in_its_run():
+    assert [step for step, _ in read("m.csv", CLEAN + "2,1,1\n").run.series("loss")] == [1, 2, 3, 2]
+
+
+def test_long_form():
+    outcome = read(
+        "m.csv", "run,step,split,metric,value\na,1,train,loss,3\na,1,val,loss,4\nb,1,train,loss,5\n"
+    )
+    assert outcome.runs["a"].all_series == {"loss": [(1, 3)], "val loss": [(1, 4)]}
+    assert outcome.runs["b"].all_series == {"loss": [(1, 5)]}
+
+
+@pytest.mark.parametrize(
+    "date", ["2031-03-25T14:05:00", "25.03.2031 14:05", "3/25/2031 2:05 PM", "25 Mar 2031 14:05:00"]
+)
+def test_dates(date):
+    run = read("m.csv", f"time,step,loss\n{date},1,2\n").run
+    assert list(run.points) == ["loss"]
+    assert run.column("loss", "time") == [datetime(2031, 3, 25, 14, 5).timestamp()]
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("date,step,loss\n03/04/2031,1,2\n", "day or its month"),
+        ('step,loss,tokens\n1,2,"1,234"\n', "decimal"),
+        ("step,loss\n1,2\n2,1,5\n", "3 cells under 2 names"),
+        ("step,loss\n1,2\n2,oops\n", "not a number"),
+        ("step,loss\n" + "x" * (MAX_ROW_BYTES + 1) + "\n1,2\n", "longer than"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_what_cannot_be_read_is_named_and_costs_nothing_else(rows, cause):
+    outcome = read("m.csv", rows)
+    assert outcome.run.all_series == {"loss": [(1, 2)]}
+    assert [cause in problem for problem in outcome.problems] == [True]
+
+
+def test_tables_that_are_refused():
+    with pytest.raises(NotALogError):
+        read("houses.csv", "id,rooms,price\n1,3,250\n")
+    with pytest.raises(UnreadableError, match="no header"):
+        read("m.csv", "1,2.5\n2,2.25\n")
+    with pytest.raises(UnreadableError, match="columns; the limit"):
+        read("m.csv", "step" + ",x" * MAX_COLUMNS + "\n1" + ",1" * MAX_COLUMNS + "\n")
+
+
+def test_an_error_between_rows_is_dated_to_the_row_before():
+    run = read("m.csv", CLEAN + "OSError: [Errno 28] No space left on device\n").run
+    assert [(notice.kind, notice.place.step, notice.place.line) for notice in run.notices] == [
+        ("disk_full", 3, 5)
+    ]
+
+
+def untidy_table(seed):
+    chance = random.Random(seed)
+    odd_cells = ["", "nan", "NaN", "inf", "-inf", "NA", " 1.5 ", "-", "1e-320", '"2.5"', "tensor(1.5)", "5%"]
+    odd_cells += [
+        "True",
+        "+nan",
+        "1_0",
+        "NaN ",
+        "N/A",
+        "Infinity",
+        "12345678901234567890123",
+        "-0.0",
+        "1e999",
+    ]
+    odd_lines = [
+        "",
+        "saving checkpoint",
+        "a,b,c,d,e,f",
+        ",,,,,",
+        "1,2",
+        "caf\xe9, 1, 2, 3, 4, 5",
+        "1,2,3,4,5,6,7",
+    ]
+    lines, epoch, step = ["epoch,step,time,split,loss,lr"], 0, 0
+    for row in range(1200):
+        step += 1
+        if chance.random() < 0.01:
+            epoch, step = chance.choice(
+                [(epoch + 1, 1), (epoch + 1, step), (epoch, max(1, step - 9)), (0, 1)]
+            )
+        time = f"2031-03-25 10:{row // 60:02}:{row % 60:02}" if seed % 2 else 1.9e9 + row
+        cells = [
+            epoch,
+            step,
+            time,
+            chance.choice(["train", "train", "val"]),
+            chance.random(),
+            chance.random() / 1e5,
+        ]
+        if row and chance.random() < 0.03:
+            cells[chance.choice([0, 1, 4, 5])] = chance.choice(odd_cells[: 6 + seed * 3])
+        lines.append(",".join(map(str, cells)))
+        if chance.random() < 0.05:
+            lines.append(chance.choice(odd_lines))
+    return chance.choice(["\n", "\r\n"]).join(lines).encode("latin-1")
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_split_and_either_path_give_the_same(seed, monkeypatch):
+    data = untidy_table(seed)
+    singly = read("m.csv", data)
+    monkeypatch.setattr(parser, "BULK_AFTER", 0)
+    monkeypatch.setattr(parser, "BULK_BLOCK", 500)
+    assert assert_any_split_agrees("m.csv", data, [seed]) == singly
