@@ -23,3 +23,14 @@ def eventually(probe, timeout=30):
         assert time.monotonic() < deadline, f"still false after {timeout} s: {probe}"
         time.sleep(0.05)
     return result
+
+
+def loss_at(step):
+    return round(1 + 3 / (1 + step / 50) + step * 7 % 11 / 1000, 4)
+
+
+def steps(first, last, *, offset=0.0, speed=1000):
+    """A healthy job's lines, for both of these steps and all between."""
+    return "".join(
+        f"step={step} loss={loss_at(step) + offset:.4f} tok_s={speed}\n" for step in range(first, last + 1)
+    )

@@ -1,0 +1,134 @@
+import os
+
+import pytest
+
+from runtop.model.options import Options
+from runtop.model.view import CurveRequest, LogRequest, View
+from runtop.monitor import file_source
+from runtop.monitor.monitor import Monitor
+from tests.support import eventually, loss_at, steps
+
+NAN = "".join(f"step={step} loss=nan tok_s=1000\n" for step in range(41, 50))
+
+
+class Live:
+    """A monitor that follows a folder, and the news that it has given so far."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.monitor = None
+        self.news = []
+
+    def append(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        with (self.folder / name).open("a") as log:
+            log.write(text)
+
+    def look(self, view=None):
+        self.monitor = self.monitor or Monitor(Options((str(self.folder),)), sample=False)
+        self.monitor.poll(0.05)
+        snapshot = self.monitor.snapshot(view or View(all_details=True))
+        self.news += snapshot.news
+        return snapshot
+
+    def until(self, holds, view=None):
+        return eventually(lambda: (seen := self.look(view)).loading is None and holds(seen) and seen)
+
+    def at_step(self, step):
+        return self.until(lambda seen: seen.runs and seen.runs[0].step == step)
+
+
+@pytest.fixture
+def live(tmp_path):
+    live = Live(tmp_path)
+    yield live
+    live.monitor.close()
+
+
+def test_a_new_folder_appears_and_half_a_line_is_no_value(live):
+    assert live.until(lambda _: True).runs == ()
+    live.append("new/train.log", steps(1, 10) + "step=11 loss=3")
+    assert live.at_step(10).runs[0].loss.last == loss_at(10)
+    live.append("new/train.log", ".25 tok_s=1000\n")
+    (run,) = live.at_step(11).runs
+    assert (run.state, run.loss.last, run.loss.count) == ("running", 3.25, 11)
+
+
+def test_rotation_keeps_the_run_and_every_point(live):
+    live.append("train.log", steps(1, 10))
+    before = live.at_step(10).runs[0]
+    live.append("train.log", steps(11, 15))
+    os.rename(live.folder / "train.log", live.folder / "train.log.1")
+    live.append("train.log", steps(16, 20))
+    (after,) = live.at_step(20).runs
+    assert (after.id, after.loss.count) == (before.id, 20)
+
+
+def test_an_alert_is_news_once_and_then_cleared_once(live):
+    live.append("a.log", steps(1, 40))
+    live.at_step(40)
+    for line in (NAN + steps(50, 120)).splitlines(keepends=True):
+        live.append("a.log", line)
+        live.look()
+    live.at_step(120)
+    assert [(c.alert.kind, c.alert.active, c.history) for c in live.news] == [
+        ("nonfinite", True, False),
+        ("nonfinite", False, False),
+    ]
+
+
+def test_trouble_from_before_the_start_is_history(live, old_log):
+    old_log("a.log", steps(1, 40) + NAN)
+    (run,) = live.at_step(49).runs
+    assert (run.state, run.watched_live, [change.history for change in live.news]) == (
+        "stopped",
+        False,
+        [True],
+    )
+
+
+def test_a_large_files_end_shows_first_and_the_full_reading_replaces_it(live, monkeypatch):
+    monkeypatch.setattr(file_source, "BLOCK_BYTES", 1 << 16)
+    live.append("big.log", steps(1, 150_000))
+    (preview,) = eventually(lambda: live.look().runs)
+    assert (preview.loading, preview.step, preview.loss.last) == (True, 150_000, loss_at(150_000))
+    (run,) = live.until(lambda seen: not seen.runs[0].loading).runs
+    assert (run.id, run.loss.count) == (preview.id, 150_000)
+
+
+def test_a_half_written_document_keeps_the_last_good_reading(live):
+    document = '{"log_history": [{"step": 1, "loss": 2.5}, {"step": 2, "loss": 2.4}%s]}'
+    path = live.folder / "trainer_state.json"
+    path.write_text(document % "")
+    live.at_step(2)
+    path.write_text('{"global_step": 3, "log_hi')
+    source = live.monitor.sources.by_path[str(path)]
+    source.read()
+    assert live.look().runs[0].loss.last == 2.4
+    path.write_text(document % ', {"step": 3, "loss": 2.3}')
+    assert live.at_step(3).runs[0].loss.count == 3
+
+
+def test_a_parsers_exception_costs_that_file_only(live, monkeypatch):
+    feed = file_source.AutoParser.feed
+    monkeypatch.setattr(
+        file_source.AutoParser, "feed", lambda self, data: 1 / 0 if b"boom" in data else feed(self, data)
+    )
+    live.append("bad.log", "boom\n")
+    live.append("good.log", steps(1, 5))
+    seen = live.at_step(5)
+    assert [(os.path.basename(p.path), "ZeroDivisionError" in p.reason) for p in seen.skipped] == [
+        ("bad.log", True)
+    ]
+
+
+def test_a_view_gets_curves_a_log_and_a_comparison(live):
+    live.append("a.log", steps(1, 200))
+    live.append("b.log", steps(1, 99) + steps(100, 200, offset=0.01))
+    view = View(
+        curves=(CurveRequest("a.log", "loss", 20),), log=LogRequest("a.log", 3), compare=("a.log", "b.log")
+    )
+    seen = live.until(lambda seen: seen.comparison, view)
+    assert sum(each.count for each in seen.curves[0].bins) == 200
+    assert [row.text for row in seen.log.rows] == steps(198, 200).splitlines()
+    assert seen.comparison[1].first_difference == 100

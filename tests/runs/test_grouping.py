@@ -1,0 +1,68 @@
+import json
+
+import pytest
+
+from tests.support import loss_at, steps
+
+
+def trainer_state(last):
+    history = [{"step": step, "loss": loss_at(step)} for step in range(1, last + 1)]
+    return json.dumps({"global_step": last, "max_steps": 100, "log_history": history}, indent=2)
+
+
+@pytest.fixture
+def runs_in(runtop, old_log):
+    def check(files):
+        for name, text in files.items():
+            old_log(f"logs/{name}", text)
+        return runtop("check", "logs", "--json").json["runs"]
+
+    return check
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"job.out": steps(1, 20), "job.err": "a warning\n"},
+        {"slurm-7.out": steps(1, 20), "slurm-7.err": "a warning\n"},
+        {"stdout.log": steps(1, 20), "stderr.log": "a warning\n"},
+        {"train.log.1": steps(1, 10), "train.log": steps(11, 20)},
+        {"rank0.log": steps(1, 20), "rank1.log": steps(1, 20, offset=1)},
+        {f"x/attempt_0/{rank}/stdout.log": steps(1, 20, offset=rank) for rank in (0, 1)},
+        {f"sft/checkpoint-{last}/trainer_state.json": trainer_state(last) for last in (10, 20)},
+    ],
+)
+def test_the_files_of_one_job_are_one_run(runs_in, files):
+    (run,) = runs_in(files)
+    assert sorted(run["files"]) == sorted(f"logs/{name}" for name in files)
+    assert (run["metrics"][0]["count"], run["metrics"][0]["last"]) == (20, loss_at(20))
+
+
+def test_the_console_extends_the_exact_source_and_no_point_stands_twice(runs_in, runtop):
+    (run,) = runs_in(
+        {"sft/checkpoint-20/trainer_state.json": trainer_state(20), "sft/train.log": steps(1, 27)}
+    )
+    losses = [row["step"] for row in runtop("export", "--format=jsonl").rows if row["role"] == "loss"]
+    assert (run["step"], run["total_steps"], losses) == (27, 100, list(range(1, 28)))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"seed1.log": steps(1, 20), "seed1-again.log": steps(1, 20)},
+        {"rank8.log": steps(1, 20), "rank16.log": steps(1, 20, offset=1)},
+        {"sft/trainer_state.json": trainer_state(20), "sft/train.log": steps(1, 20, offset=1)},
+    ],
+)
+def test_two_jobs_in_one_folder_stay_two(runs_in, files):
+    assert len(runs_in(files)) == 2
+
+
+def test_names_are_short_distinct_and_meaningful(runs_in):
+    files = ["llama/logs/train.log", "vit/seed1/train.log", "bert/seed1/train.log", "sweep/lr-3e-4.log"]
+    names = {run["name"] for run in runs_in(dict.fromkeys(files, steps(1, 5)))}
+    assert names == {"llama", "vit/seed1", "bert/seed1", "lr-3e-4"}
+
+
+def test_notes_are_no_run(runs_in):
+    assert runs_in({"notes.txt": "try a smaller batch\n", "todo.md": "# Later\n"}) == []
