@@ -1,0 +1,1 @@
+"""runtop measured beside its peers."""
