@@ -6,19 +6,40 @@ from runtop.model.roles import words_of
 _STEP_NAMES = (
     "time total timesteps",
     "total timesteps",
+    "timesteps total",
+    "total env steps",
     "global step",
+    "global steps",
     "trainer global step",
     "train global step",
     "num updates",
     "current steps",
     "step",
+    "train step",
     "steps",
     "iteration",
     "iter",
+    "iters",
     "round",
     "batch",
+    "batch idx",
 )
 _STEP_RANK = {name: rank for rank, name in enumerate(_STEP_NAMES)}
+_EPOCH_NAMES = frozenset({"epoch", "epochs", "train epoch", "ep", "epo", "epch", "época", "epoca", "эпоха"})
+_TOTAL_NAMES = frozenset(
+    {
+        "total steps",
+        "max steps",
+        "max iters",
+        "max iter",
+        "max update",
+        "train iters",
+        "num training steps",
+        "max train steps",
+        "total training steps",
+        "total optimization steps",
+    }
+)
 
 
 def step_rank(name: str) -> int | None:
@@ -27,8 +48,8 @@ def step_rank(name: str) -> int | None:
 
 
 def is_epoch(name: str) -> bool:
-    return " ".join(words_of(name)) in ("epoch", "epochs", "train epoch", "ep")
+    return " ".join(words_of(name)) in _EPOCH_NAMES or name.lower() in _EPOCH_NAMES
 
 
 def is_total_steps(name: str) -> bool:
-    return " ".join(words_of(name)) in ("total steps", "max steps", "max iters", "num training steps")
+    return " ".join(words_of(name)) in _TOTAL_NAMES

@@ -6,27 +6,73 @@ from functools import lru_cache
 
 from runtop.model.kinds import Role
 
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
-_VALIDATION = frozenset({"val", "valid", "validation", "eval", "evaluation", "test", "dev", "tel"})
-_TRAINING = frozenset({"train", "training", "learning"})
-_LOSS = frozenset({"loss", "losses", "logloss", "mlogloss", "cost", "nll", "trl", "tel"})
-_NOT_A_LOSS = frozenset({"scale", "scaler", "weight", "time", "reader", "batch cost"})
-_SCORES = frozenset({"acc", "accuracy", "auc", "map", "ap", "bleu", "iou", "prec", "top", "hmean", "f1"})
-_THROUGHPUT = re.compile(r"\b(?:[wuitf]ps|throughput|(?:per )?(?<=\w )(?:s|sec|second))\b")
-_STEP_TIME = re.compile(
-    r"^(?:time|dt|seconds|step avg|batch cost)$|step time|time per iter|^m?s (?:it|step|batch)$"
-)
-
 SECONDS_IN = {"us": 1e-6, "ms": 1e-3, "s": 1.0, "min": 60.0, "h": 3600.0}
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_WORD = re.compile(r"m(?:AP|AR|IoU|Acc|Dice)|IoU|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_a-zA-Z]+")
+# Names in other languages, and names written without a break, in the words that the rules below know.
+_SPELLED_OUT = {
+    "损失": "loss", "損失": "loss", "손실": "loss", "потери": "loss", "pérdida": "loss", "perdida": "loss",
+    "perte": "loss", "verlust": "loss", "perda": "loss", "准确率": "accuracy", "準確率": "accuracy",
+    "正确率": "accuracy", "精度": "accuracy", "정확도": "accuracy", "точность": "accuracy", "学习率": "lr",
+    "学習率": "lr", "奖励": "reward", "验证": "val", "驗證": "val", "検証": "val", "검증": "val", "测试": "test",
+    "測試": "test", "训练": "train", "訓練": "train", "学習": "train", "平均": "avg",
+}  # fmt: skip
+_FOREIGN = re.compile("|".join(_SPELLED_OUT), re.IGNORECASE)
+_RUN_TOGETHER = re.compile(r"(train|valid|val|test|eval|avg|total|mean|grad|learning)(loss|acc|accuracy|norm|rate)")
+_ABBREVIATIONS = {"trl": ("train", "loss"), "tel": ("val", "loss"), "vloss": ("val", "loss")}
+
+_VALIDATION = vocabulary("val valid validation validate validating eval evaluation evaluate evaluating dev vali")
+_HELD_OUT = _VALIDATION | vocabulary("test testing tst heldout holdout")
+_TRAINING = vocabulary("train training trn tr")
+_LOSS = vocabulary("loss losses logloss mlogloss cost nll xent crossentropy objf criterion")
+_NOT_A_LOSS = vocabulary(
+    "scale scaler scaling weight weights coef coeff coefficient lambda factor time reader best min max lowest "
+    "std var count ratio tokens alpha beta patience threshold delta diff"
+)
+_SCORES = vocabulary(
+    "acc accuracy accu acy auc auroc auprc map mar ap bleu sacrebleu rouge chrf iou miou macc mdice dice prec "
+    "precision recall hmean fscore psnr ssim ndcg mrr mcc em"
+)
+_SCORE_PHRASE = re.compile(r"\b(?:f 1|top \d+|exact match|pass \d+|r 2)\b")
+_NOT_A_SCORE = vocabulary("loss err error time steps grad threshold thr mixed best")
+_LR = re.compile(r"\b(?:lrs?|l r|learn(?:ing)? rates?)\b(?! (?:decay|scale|mult|warmup|factor|gamma|steps?)\b)")
+_GRAD_NORM = re.compile(r"^(?:train )?(?:total |global )?(?:norm|gn|grdn|grad)$|\bg ?norm\b|\bgrad(?:ient)?s? (?:l 2 )?norms?\b")
+_THROUGHPUT = re.compile(
+    r"\b(?:[wuitfs]ps|tgs|throughput|speed)\b|\w (?:per (?:gpu |device )?)?(?:sec|second)\b|\w per s\b"
+)
+_PER_SECOND = re.compile(r"[^\W\d]\s?/\s?(?:gpu/|device/)?s(?:ec(?:ond)?)?(?![a-z])", re.IGNORECASE)
+_A_STEP = r"(?:it|iter|iteration|step|batch|update)"
+_TIME_PER_STEP = re.compile(rf"\b(?:[mu]?s|secs?|seconds?|time) (?:per )?{_A_STEP}\b")
+_STEP_TIME = re.compile(
+    rf"^(?:train |perf )?(?:time|dt|seconds|step avg|batch cost)$|\b{_A_STEP} (?:time|timing|duration)\b"
+)
+# Words that say how a loss was averaged, not which part of it this is.
+_PLAIN = _LOSS | _TRAINING | vocabulary("step batch iter avg average mean running current cur reduced s smoothed")
+_TOTAL = vocabulary("total tot all overall sum")
 
 
 @lru_cache(maxsize=8192)
 def words_of(name: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in _WORD.findall(name))
+    if not name.isascii():
+        name = _FOREIGN.sub(lambda found: f" {_SPELLED_OUT.get(found[0].lower(), '')} ", name)
+    words: list[str] = []
+    for word in map(str.lower, _WORD.findall(name)):
+        parts = _RUN_TOGETHER.fullmatch(word)
+        words += parts.groups() if parts else _ABBREVIATIONS.get(word, (word,))
+    return tuple(words)
 
 
 def is_validation(name: str) -> bool:
-    return not _VALIDATION.isdisjoint(words_of(name))
+    return not _HELD_OUT.isdisjoint(words_of(name))
+
+
+def is_training(name: str) -> bool:
+    return not _TRAINING.isdisjoint(words_of(name))
 
 
 @lru_cache(maxsize=8192)
@@ -34,33 +80,54 @@ def role_of(name: str, unit: str | None = None) -> Role | None:
     """The role that a name suggests. Every training loss gets `loss`; `choose_main_loss` picks among them."""
     words = words_of(name)
     phrase = " ".join(words)
-    if "lr" in words or "learning rate" in phrase:
+    held_out = is_validation(name)
+    if role := _role_in_training(name, phrase, unit):
+        return None if held_out else role
+    if not _LOSS.isdisjoint(words) or "cross entropy" in phrase:
+        if not _NOT_A_LOSS.isdisjoint(words) or unit in SECONDS_IN:
+            return None
+        return "val_loss" if held_out else "loss"
+    if not {"reward", "rewards", "rew", "return", "returns"}.isdisjoint(words):
+        return "reward" if {"std", "min", "max", "best", "scale", "code", "time"}.isdisjoint(words) else None
+    is_score = not _SCORES.isdisjoint(words) or _SCORE_PHRASE.search(phrase)
+    return "accuracy" if is_score and _NOT_A_SCORE.isdisjoint(words) else None
+
+
+def _role_in_training(name: str, phrase: str, unit: str | None) -> Role | None:
+    """The roles that mean nothing for an evaluation."""
+    if _LR.search(phrase):
         return "lr"
-    if phrase in ("norm", "gnorm", "g norm") or "grad norm" in phrase:
-        return "grad_norm"
-    if _STEP_TIME.search(phrase):
-        return None if is_validation(name) else "step_time"
-    if not _LOSS.isdisjoint(words) and _NOT_A_LOSS.isdisjoint(words):
-        return "val_loss" if is_validation(name) else "loss"
-    if _THROUGHPUT.search(phrase):
-        return None if is_validation(name) else "throughput"
-    if not {"reward", "rewards", "rew"}.isdisjoint(words):
-        return "reward"
-    return None if _SCORES.isdisjoint(words) else "accuracy"
+    if _GRAD_NORM.search(phrase):
+        return None if re.search(r"\b(?:max|clip)\b", phrase) else "grad_norm"
+    in_full = f"{phrase} {' '.join(words_of(unit or ''))}"
+    if _TIME_PER_STEP.search(in_full) or (_STEP_TIME.search(phrase) and unit not in ("min", "h")):
+        return None if re.search(r"\b(?:data|load|loading|reader)\b", phrase) else "step_time"
+    if _PER_SECOND.search(name) or _PER_SECOND.search(unit or ""):
+        return "throughput"
+    is_rate = _THROUGHPUT.search(phrase) and unit not in SECONDS_IN
+    is_duration = re.search(r"(?<!per )(?<!tokens )(?<!samples )(?<!tok )(?<!gpu )\bsec(?:ond)?$", phrase)
+    return "throughput" if is_rate and not is_duration and "loss" not in phrase else None
 
 
 def choose_main_loss(counts: Mapping[str, int]) -> str | None:
     """The total rather than a term, per step rather than per epoch. `counts` is points by name."""
+    most = max(counts.values(), default=0)
 
-    def preference(name: str) -> tuple[bool, int, int]:
-        extra = [word for word in words_of(name) if word not in _LOSS | _TRAINING]
-        return extra != ["total"], len(extra), -counts[name]
+    def preference(name: str) -> tuple[bool, int, bool, int, int]:
+        words = words_of(name)
+        extra = [word for word in words if word not in _PLAIN and word not in _TOTAL]
+        is_sparse = counts[name] * 2 <= most and most > 2
+        return is_sparse, len(extra), _TOTAL.isdisjoint(words), len(words), -counts[name]
 
     return min(counts, key=preference, default=None)
 
 
 @lru_cache(maxsize=8192)
 def series_key(name: str) -> str:
-    """The same for the names that different files give one series: `eval_loss` and `eval/loss`."""
+    """The same for the names that different files give one series: `loss`, `train/loss` and `Loss/train`."""
     words = words_of(name)
-    return " ".join(words[1:] if len(words) > 1 and words[0] == "train" else words) or name
+    rest = [word for word in words if word not in _TRAINING and word not in _VALIDATION]
+    phrase = " ".join(rest).replace("learning rate", "lr")
+    if not phrase:
+        return " ".join(words) or name
+    return phrase if _VALIDATION.isdisjoint(words) else f"val {phrase}"

@@ -1,0 +1,1 @@
+"""What lines mean in their order: steps, series, facts and runs."""

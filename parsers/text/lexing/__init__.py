@@ -1,0 +1,1 @@
+"""Bytes to lines, and each line to a skeleton and its numbers."""

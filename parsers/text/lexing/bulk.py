@@ -1,0 +1,139 @@
+"""`split_numbers` for a whole block, in numpy. The rare line with an unusual number is left to that function."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from runtop.model.batch import Floats, Ints
+from runtop.parsers.text.lexing import numbers
+from runtop.parsers.text.lexing.decimals import PADDING, Flags, Words, digit_runs, scaled
+
+Bytes = NDArray[np.uint8]
+
+_DIGITS = b"0123456789"
+_ZERO, _DOT, _COMMA, _MINUS, _PLUS, _E = b"0.,-+e"
+_POWERS = np.array([10**n for n in range(19)], np.uint64)
+_ROOM = np.array([9 * 10 ** (18 - n) for n in range(19)] + [1], np.uint64)
+
+
+def _among(characters: bytes) -> Flags:
+    table = np.zeros(256, bool)
+    table[list(characters)] = True
+    return table
+
+
+_BEFORE_A_DASH = _among(bytes(c for c in range(128) if chr(c).isalnum()) + b"_)]%-")
+_BEFORE_A_BARE_POINT = _among(b" =:(-")
+
+
+class _Runs:
+    """The runs of digits in a block, and how each is joined to the next."""
+
+    def __init__(self, data: bytes, text: Bytes) -> None:
+        is_digit = (text - np.uint8(_ZERO)) < 10
+        edges = np.flatnonzero(is_digit[1:] != is_digit[:-1])
+        self.starts, self.ends = edges[0::2] + 1, edges[1::2] + 1
+        self.lengths = self.ends - self.starts
+        self.values, self.unusual = digit_runs(data, self.ends, self.lengths)
+        after = text.take(self.ends)
+        gaps = np.append(self.starts[1:], 0) - self.ends
+        adjacent, is_point = gaps == 1, after == _DOT
+        self.fraction = is_point & adjacent
+
+        self.group = (after == _COMMA) & adjacent
+        at = np.flatnonzero(self.group)
+        self.group[at] = (self.lengths[at + 1] == 3) & ((self.lengths[at] > 1) | (self.values[at] > 0))
+
+        self.exponent = (after | 32) == _E
+        at = np.flatnonzero(self.exponent)
+        sign = text[self.ends[at] + 1]
+        self.exponent[at] = adjacent[at] | ((gaps[at] == 2) & ((sign == _MINUS) | (sign == _PLUS)))
+
+        at = np.flatnonzero(is_point & ~adjacent)
+        self.unusual[at] |= (text[self.ends[at] + 1] | 32) == _E  # 1.e-05
+        self.joined = self.fraction | self.group | self.exponent
+        self.unusual[1:] |= self.exponent[:-1] & self.joined[1:]
+        self.unusual[1:] |= self.fraction[:-1] & (self.fraction[1:] | self.group[1:])
+
+
+def split_block(block: bytes) -> tuple[list[bytes], Floats, Ints, Ints]:
+    """For cleaned lines that each end in a newline: skeletons, all numbers, and where each line's start and stop."""
+    data = b" " * PADDING + block + b"  "
+    buffer = bytearray(data)
+    text = np.frombuffer(buffer, np.uint8)
+    line_ends = np.flatnonzero(text == 10)
+    runs = _Runs(data, text)
+    last = np.flatnonzero(~runs.joined)
+    first = np.append(0, last + 1)[:-1]
+    starts = runs.starts.take(first)
+
+    values, markers = _magnitudes(data, text, runs, first, last)
+    before = text.take(starts - 1)
+    at = np.flatnonzero(before == _DOT)
+    runs.unusual[first[at]] |= _BEFORE_A_BARE_POINT[text[starts[at] - 2]]  # .5
+    at = np.flatnonzero(before == _MINUS)
+    negative = at[~_BEFORE_A_DASH[text[starts[at] - 2]]]
+    values[negative] *= -1
+    markers[values >= numbers.LARGE_FROM] = numbers.LARGE
+
+    # Everything in a number but its marker becomes a digit, and the digits are then deleted.
+    text[starts[negative] - 1] = _ZERO
+    text[runs.ends[np.flatnonzero(runs.joined)]] = _ZERO
+    text[runs.ends[np.flatnonzero(runs.exponent)] + 1] = _ZERO
+    text[starts] = markers
+    text[:PADDING] = _ZERO
+    skeletons = bytes(buffer).translate(None, _DIGITS).split(b"\n")[:-1]
+
+    stops = np.searchsorted(starts, line_ends)
+    firsts = np.append(0, stops[:-1])
+    redone: list[float] = []
+    for line in dict.fromkeys(np.searchsorted(line_ends, runs.starts[runs.unusual]).tolist()):
+        begins = line_ends[line - 1] + 1 if line else PADDING
+        skeletons[line], found = numbers.split_numbers(data[begins : line_ends[line]])
+        firsts[line] = len(values) + len(redone)
+        redone += found
+        stops[line] = len(values) + len(redone)
+    return skeletons, np.append(values, redone) if redone else values, firsts, stops
+
+
+def _magnitudes(data: bytes, text: Bytes, runs: _Runs, first: Ints, last: Ints) -> tuple[Floats, Bytes]:
+    """Each number without its sign, and its marker."""
+    values = runs.values.take(first).view(np.int64).astype(np.float64)
+    markers = np.full(len(first), numbers.INTEGER, np.uint8)
+    compound = np.flatnonzero(last != first)
+    first, last = first.take(compound), last.take(compound)
+
+    exponents = np.zeros(len(first), np.int64)
+    has_exponent = runs.exponent.take(last - 1)
+    at = np.flatnonzero(has_exponent)
+    written = np.minimum(runs.values[last[at]], 9999).astype(np.int64)
+    exponents[at] = np.where(text[runs.starts[last[at]] - 1] == _MINUS, -written, written)
+    final = last - has_exponent  # the mantissa's last run
+    has_fraction = runs.fraction.take(final - 1) & (final > first)
+    exponents -= runs.lengths.take(final) * has_fraction
+
+    mantissas, overflowed = _mantissas(runs, first, final)
+    exact, doubtful = scaled(mantissas, exponents)
+    for index in {*doubtful.tolist(), *np.flatnonzero(overflowed).tolist()}:
+        try:
+            exact[index] = float(data[runs.starts[first[index]] : runs.ends[last[index]]].replace(b",", b""))
+        except ValueError:
+            runs.unusual[first[index]] = True
+    values[compound] = exact
+    markers[compound] = np.where(has_fraction | has_exponent, np.uint8(numbers.DECIMAL), np.uint8(numbers.GROUPED))
+    return values, markers
+
+
+def _mantissas(runs: _Runs, first: Ints, final: Ints) -> tuple[Words, Flags]:
+    """The digits of runs `first` to `final` as one integer, and whether it overflowed."""
+    mantissas = runs.values.take(first)
+    overflowed = final - first > 6
+    at = np.flatnonzero((final > first) & ~overflowed)
+    run = first.take(at)
+    while len(at):
+        run = run + 1
+        so_far, lengths = mantissas.take(at), runs.lengths.take(run)
+        overflowed[at[so_far >= _ROOM.take(lengths, mode="clip")]] = True
+        mantissas[at] = so_far * _POWERS.take(lengths, mode="clip") + runs.values.take(run)
+        more = np.flatnonzero(run < final.take(at))
+        at, run = at[more], run[more]
+    return mantissas, overflowed

@@ -1,0 +1,127 @@
+"""Which of a line's numbers count its step and its epoch."""
+
+import re
+from dataclasses import dataclass, field
+
+from runtop.model.roles import is_training, is_validation, vocabulary, words_of
+from runtop.parsers.counters import is_epoch, is_total_steps, step_rank
+from runtop.parsers.text.reading.pairs import Pair
+from runtop.parsers.text.reading.sketch import DECIMAL, generic
+from runtop.parsers.text.template import Counter
+
+BATCH = "batch"  # the name given to any counter that may start again with each epoch
+
+# Names that are the step only when the line has no surer one, the likeliest first.
+_LOOSE = (
+    "timesteps", "timestep", "env steps", "env step", "num steps", "n steps", "total num steps", "gstep", "updates",
+    "update", "upd", "up", "iterations", "n iter", "num iter", "itr", "it", "stp", "steps done", "batches", "minibatch",
+    "mini batch", "batch id", "step id", "iter id", "episode", "episodes", "generation", "gen", "步", "步数", "迭代",
+    "批次", "samples count",
+)  # fmt: skip
+_INITIALS = ("s", "i", "t", "u", "b")  # only at the start of a line
+_EPOCH_WORDS = vocabulary("e 轮 轮次 第 epoche époque")
+_FILLERS = vocabulary("current cur at in on after for the no num number idx index id")
+_NOT_COUNTING = vocabulary(
+    "per max min total skipped warmup warm best of nan accumulation accum every last next remaining micro decay "
+    "save eval log logging ppo inner sub data avg average patience first start"
+)
+_UNNAMED_RANK = 1000
+
+
+@dataclass(slots=True)
+class Counting:
+    step: Counter | None = None
+    epoch: Counter | None = None
+    total: int | None = None
+    others: list[Pair] = field(default_factory=list)
+
+
+def sort_out(pairs: list[Pair]) -> Counting:
+    """Takes the counters out of `pairs`. The words before a counter's name pass to the next pair's lead."""
+    counting = Counting()
+    steps: list[tuple[int, Counter]] = []
+    unnamed: list[Counter] = []
+    lead = ""
+    for index, pair in enumerate(pairs):
+        pair.lead = f"{lead} {pair.lead}".strip()
+        kind, rank, before = _kind_of(pair, index, opening=not counting.others)
+        lead = f"{pair.lead} {before}".strip() if kind else ""
+        counter = Counter(kind, pair.slot, pair.total if (pair.total or 0) >= 0 else None, pair.scale)
+        if not kind:
+            counting.others.append(pair)
+        elif kind == "total":
+            counting.total = pair.slot
+        elif kind == "epoch":
+            counting.epoch = counting.epoch or counter
+        elif rank == _UNNAMED_RANK:
+            unnamed.append(counter)
+        elif kind != "fraction":
+            steps.append((rank, counter))
+    if lead:
+        counting.others.append(Pair("", -1, lead=lead))
+    _choose(counting, steps, unnamed)
+    return counting
+
+
+def _choose(counting: Counting, steps: list[tuple[int, Counter]], unnamed: list[Counter]) -> None:
+    if steps:
+        counting.step = min(steps, key=lambda ranked: ranked[0])[1]
+        if unnamed and unnamed[0].total is not None and counting.step.name == BATCH and not counting.epoch:
+            counting.epoch = unnamed[0]._replace(name="epoch")
+    elif len(unnamed) > 1 and not counting.epoch:
+        counting.epoch, counting.step = unnamed[0]._replace(name="epoch"), unnamed[1]
+    elif unnamed:
+        counting.step = unnamed[0]
+    elif counting.total is not None and counting.others[1:] and any(p.is_decimal for p in counting.others):
+        counting.step, counting.total = Counter("step", counting.total), None  # the steps taken so far
+
+
+def _kind_of(pair: Pair, index: int, *, opening: bool) -> tuple[str, int, str]:
+    """What `pair` counts, how surely, and the words that stood before the counter's own name."""
+    name = generic(pair.name)
+    if pair.slot < 0 or pair.unit not in (None, "th", "st", "nd", "rd"):
+        return "", 0, ""
+    is_whole = pair.marker != DECIMAL or pair.scale > 1
+    if is_whole and is_total_steps(name):
+        return "total", 0, ""
+    for before, own in _endings(name):
+        if is_epoch(own) or (own.lower() in _EPOCH_WORDS and is_whole and opening):
+            is_setting = own.lower() == "epochs" and not pair.total and not opening
+            return ("", 0, "") if is_setting else ("epoch", 0, before)
+        if (rank := _rank(own, first=index == 0 and is_whole)) is not None:
+            if not is_whole:
+                return ("fraction", 0, before) if own.lower() == "update" else ("", 0, "")
+            is_batch = "batch" in own.lower() or own == "b"
+            return BATCH if is_batch else "step", rank + 100 * pair.name_follows, before
+    is_counted = pair.total is not None or (pair.is_bracketed and not pair.is_explicit)
+    is_label = not name or is_training(name) or is_validation(name) or (pair.is_bracketed and not pair.is_explicit)
+    if is_whole and opening and is_counted and (is_label or name.lower() == "progress"):
+        return BATCH, _UNNAMED_RANK, pair.name
+    return "", 0, ""
+
+
+def _endings(name: str) -> list[tuple[str, str]]:
+    """The ways to read `name` as some words and then a counter: "completed step", "valid_num_updates"."""
+    endings = [("", name)]
+    if qualified := re.fullmatch(r"(.+?) ?\((\w+)\)", name):
+        return [(qualified[2], qualified[1])]
+    parts = re.split(r"(?<=[ _/.])(?=.)", name)
+    for cut in range(max(1, len(parts) - 3), len(parts)):
+        before, last = "".join(parts[:cut]), words_of(parts[cut - 1])
+        is_split = len(words_of(before)) == 1 and (is_training(before) or is_validation(before))
+        is_phrase = before.endswith(" ") and (_NOT_COUNTING.isdisjoint(last) or before.lower().endswith("end of "))
+        is_group = before.lower() in ("trainer/", "time/", "global/", "misc/", "progress/", "current_", "cur_")
+        if is_split or is_phrase or is_group:
+            words = [word for word in before.strip(" _/.").split() if word.lower() not in _FILLERS]
+            endings.append(("" if is_group else " ".join(words), "".join(parts[cut:])))
+    return endings
+
+
+def _rank(name: str, *, first: bool) -> int | None:
+    phrase = " ".join(words_of(name))
+    if phrase in _LOOSE:
+        return 30 + _LOOSE.index(phrase)
+    if first and name in _INITIALS:
+        return 90
+    rank = step_rank(name)
+    return 45 if rank is not None and phrase.startswith("batch") else rank

@@ -1,0 +1,108 @@
+"""Remembers what each skeleton means, so that the general reader sees each kind of line once."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Self
+
+from msgspec.structs import replace
+
+from runtop.parsers.text.lexing.numbers import decoded, spellings
+from runtop.parsers.text.limits import MAX_NUMBERS_IN_LINE
+from runtop.parsers.text.reading.prefixes import take_prefix
+from runtop.parsers.text.reading.shapes import SHAPES
+from runtop.parsers.text.reading.sketch import Sketch, placeholders_in, spelled
+from runtop.parsers.text.template import Template
+
+Parts = tuple[Template, ...]  # more than one where other output is glued to a bar
+
+_MOST_BYTES = 1 << 20  # of skeletons, each counted as at least a typical line
+_MOST_VARIANTS = 4096
+_NOT_MARKERS = bytes(range(6, 256))
+_HAS_STRUCTURE = re.compile(rb"[:=|\t]|  |python|run |^#|\xe2\x94")
+_MAY_MEASURE = re.compile(rb"loss|acc|epoch|step|iter|reward|batch|score|cost|/s|size\(|went from|[\x80-\xff]")
+_MOST_WORDS_UNSTRUCTURED = 6
+
+
+@dataclass(slots=True, eq=False)
+class Entry:
+    """What the lines of one or more skeletons mean.
+
+    Some of their numbers are no values but part of the meaning: the 5 of top5, a rank. These are `pinned`.
+    """
+
+    parts: Parts
+    pinned: tuple[int, ...] = ()
+    variants: dict[tuple[float, ...], Parts] = field(default_factory=dict)
+
+    def parts_for(self, values: list[float], line: bytes) -> Parts:
+        key = tuple([values[slot] for slot in self.pinned])
+        if (parts := self.variants.get(key)) is None:
+            if len(self.variants) >= _MOST_VARIANTS:
+                self.variants.clear()
+            numbers = spellings(line)
+            parts = self.variants[key] = tuple(_filled_in(part, values, numbers) for part in self.parts)
+        return parts
+
+
+_TEXT = Entry((Template(),))
+_WIPE = Entry((Template("wipe"),))
+
+
+class Library(dict[bytes, Entry]):
+    """By skeleton. It only saves work: forgetting an entry changes no result."""
+
+    def __init__(self) -> None:
+        self._by_meaning: dict[Parts, Entry] = {}
+        self._size = 0
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def __missing__(self, skeleton: bytes) -> Entry:
+        self._size += max(len(skeleton), 200)
+        if self._size > _MOST_BYTES:
+            self.clear()
+            self._by_meaning.clear()
+            self._size = 0
+        entry = self[skeleton] = self._read(skeleton)
+        return entry
+
+    def _read(self, skeleton: bytes) -> Entry:
+        if not skeleton.strip():
+            return _WIPE if len(skeleton) > 8 else _TEXT
+        if _is_prose(skeleton):
+            return _TEXT
+        if len(skeleton.translate(None, _NOT_MARKERS)) > MAX_NUMBERS_IN_LINE and b"torch.Size" not in skeleton:
+            problem = f"a line with more than {MAX_NUMBERS_IN_LINE:,} numbers is not read"
+            return Entry((Template(problem=problem if b"loss" in skeleton else ""),))
+        sketch = Sketch(decoded(skeleton))
+        prefix = take_prefix(sketch)
+        parts = tuple(next(parts for shape in SHAPES if (parts := shape.read(sketch, prefix))))
+        if parts not in self._by_meaning:
+            self._by_meaning[parts] = Entry(parts, tuple(sorted({slot for part in parts for slot in _pinned(part)})))
+        return self._by_meaning[parts]
+
+
+def _is_prose(skeleton: bytes) -> bool:
+    """A quick way past sentences, of which no two may be alike."""
+    if skeleton.count(b" ") < _MOST_WORDS_UNSTRUCTURED and b"\x02" in skeleton:
+        return False
+    return not _HAS_STRUCTURE.search(skeleton) and not _MAY_MEASURE.search(skeleton.lower()) and skeleton.count(b"\x02") < 2
+
+
+def _pinned(template: Template) -> list[int]:
+    names = [field.name for field in template.fields] + [cell.text for cell in template.cells]
+    if template.kind == "header":
+        names += [name for name, _ in template.settings]
+    return placeholders_in("".join(names)) + ([] if template.rank is None else [template.rank])
+
+
+def _filled_in(template: Template, values: list[float], numbers: list[str]) -> Template:
+    is_header = template.kind == "header"
+    return replace(
+        template,
+        fields=tuple(field._replace(name=spelled(field.name, numbers)) for field in template.fields),
+        cells=tuple(cell._replace(text=spelled(cell.text, numbers)) for cell in template.cells),
+        settings=tuple((spelled(name, numbers), "") for name, _ in template.settings) if is_header else template.settings,
+        rank=None if template.rank is None else abs(int(values[template.rank])),
+    )

@@ -1,0 +1,230 @@
+"""The general reader: finds names, values and units in running text."""
+
+import re
+from dataclasses import dataclass, field
+
+from runtop.parsers.text.reading.sketch import DECIMAL, LARGE, Sketch, pattern
+from runtop.parsers.text.reading.units import MULTIPLIERS, UNITS, unit_and_scale
+
+
+@dataclass(slots=True)
+class Pair:
+    name: str  # empty for a number that stands alone
+    slot: int
+    marker: str = DECIMAL
+    unit: str | None = None
+    scale: float = 1.0
+    total: int | None = None  # the slot after the slash in 5/100
+    is_explicit: bool = False  # with = or :
+    is_bracketed: bool = False
+    name_follows: bool = False
+    lead: str = ""  # the loose words since the pair before
+
+    @property
+    def is_decimal(self) -> bool:
+        return self.marker == DECIMAL or (self.marker == LARGE and self.total is None)
+
+
+@dataclass(slots=True)
+class Findings:
+    pairs: list[Pair] = field(default_factory=list)
+    settings: list[tuple[str, str]] = field(default_factory=list)
+    trail: str = ""  # the loose words after the last pair
+    problem: str = ""
+
+    def extend(self, later: "Findings") -> None:
+        if later.pairs:
+            later.pairs[0].lead = f"{self.trail} {later.pairs[0].lead}".strip()
+            self.trail = ""
+        self.trail = f"{self.trail} {later.trail}".strip()
+        self.pairs += later.pairs
+        self.settings += later.settings
+        self.problem = self.problem or later.problem
+
+
+_LETTER = r"[^\W\d]"
+_WORD = (
+    r"(?i:epoch|step|iter|iteration|batch|ep|e(?=\x01[ :/]))_?(?=<i>(?![\w.]))"  # Epoch3
+    r"|(?i:loss|acc|accuracy|lr)-?(?=<d>(?![\w:=]))"  # loss0.53
+    rf"|(?:(?i:top) (?=\x01 ?[:=A-Za-z]|\x01 <d>)|\x01(?=[dD][_ ]?[lL]oss)|{_LETTER})"
+    rf"(?:\w|(?<=[A-Za-z_@./ -])<x>|[./@+'&-](?=\w|<x>)|@|(?<=<n>)[-:]<d>(?= ?[:=]))*"
+)
+_TOKEN = pattern(
+    rf"(?P<word>(?:{_WORD})(?:\.(?= +<n>))?)|(?P<number>\+?<n>)|(?P<separator>[\"']? *(?:[:=]=?>?|->|\.{{3,}})\s*)"
+    r"|(?P<space>[ #$~\"'*]+(?<!  )(?! ))|(?P<wide>[ \t]+)|(?P<open>[\[(])|(?P<other>.)",
+    re.DOTALL,
+)
+_QUALIFIER = pattern(r"[\[(](?P<inside>[^\s()\[\]:=,|\x00-\x05][^()\[\]:=,|\x00]{0,30}|(?<=\w\()<n>)[\])](?= ?[:=]| +\[? *<n>| \w+ ?[:=])")
+_LIST = pattern(r"(?:[, ]+<n>)+,? *[\])]")
+_FRACTION = pattern(r"\]? ?(?:/|of|out of) {0,8}\[?(?P<total><n>)(?: ?= ?(?P<ratio><n>)| ?\((?P<percent><n>) ?%\))?|/(?:\?|None|Unknown)")
+_RATE = rf"{_LETTER}{{1,20}}(?: ?/ ?{_LETTER}{{1,20}}){{1,2}}"
+_GLUED = pattern(rf"(?:%|{_RATE}|{_LETTER}{{1,12}})(?![\w/]|<x>|[\"']?=)")
+_SPACED = pattern(rf" (?P<times>[kKM] )?(?P<unit>%|{_RATE}|{_LETTER}{{1,12}}(?: per (?:sec(?:ond)?|step|batch|iter\w*))?)(?![\w/]|<x>|[\"']? ?=|:| ?\([^()]{{1,9}}\):)")  # fmt: skip
+_THEN_NUMBER = pattern(r" +<n>(?! ?\w+/)")
+_AVERAGE = pattern(r" ?\( *<n> ?(?:%|[a-zA-Z]{1,3})?(?:[ ,/]+<n>)? *\)| ?(?:±|\+/?-) ?<n>%?| \[<d>\]| \(\*[^()]{1,60}\)")
+_NAME_AFTER = pattern(rf" ?((?:{_WORD})(?: (?:{_WORD})){{0,2}})(?![\w\x01-\x05]|[\"']? ?=|: *<n>)")
+_WORD_VALUE = pattern(r"(?:True|False|None|true|false|null)\b|(?<==)[^\s,;|()\[\]{}]+|\[[^\[\]]{0,200}\]|\"[^\"]{0,200}\"|'[^']{0,200}'|[~.]{0,2}/\S+")
+_STARTS_WITH_NUMBER = pattern(r"[\[(\"'$ ]*\+?<n>")
+_DECIMAL_COMMA = pattern(r",\x01(?![,/\w])")
+_AN_AVERAGE = re.compile(r"(?:avg|average|mean|ema|smoothed|raw|best|max|min|std|global)\.?", re.IGNORECASE)
+# Wrappers round a number are blanked; the rest holds numbers that are no values.
+_WRAPPER = pattern(
+    r"\b(?:(?:np|numpy|jnp|torch|tf)\.)?(?:[tT]ensor|(?:Device)?[aA]rray|b?float\x01?|u?int\x01?)\(\[?(?= *<n>\.?\]?[,)](?! *<n>))"
+    r"|(?<=<n>)\.?\]?(?:, ?(?:device|dtype|grad_fn|requires_grad|shape|weak_type)=(?:\(\)|[^,()]{1,60})){1,4}\)"
+)
+_NOISE = pattern(
+    r"\b(?:[tT]ensor|[aA]rray|Size)\(\[[^()]*\)?|\w{2,8}://\S+|(?<![^\s='\"(])[~.]{0,2}/[\w.][^\s,'\"]*"
+    r"|(?<![^\s='\"(])[^\s='\"(,]{1,200}\.(?:pth?|ckpt|npz|npy|json|ya?ml|bin|h\x01|png|jpg|txt|log|csv|pkl|tar|gz|so|py|safetensors)\b\S*"
+    r"|(?<![\w\x01-\x05-])(?:\x01 days?, |\x01-)?\x01:\x01(?::<n>)?|\x01 ?d \x01 ?h(?: \x01 ?m\w*)?"
+    r"|\x01 ?h[: ]?\x01 ?m(?:in)?(?:[: ]?<n> ?s)?\b|\x01 ?m(?:in)?[: ]?<n> ?s(?:ec)?\b|\bcuda:\x01|\x01x[\x01-\x05a-f]+"
+)
+
+
+def without_noise(sketch: Sketch) -> None:
+    if "(" in sketch.text:
+        sketch.rub_out_all(_WRAPPER, " ")
+    sketch.rub_out_all(_NOISE)
+
+
+def find_pairs(sketch: Sketch, start: int = 0, end: int | None = None) -> Findings:
+    return _Scanner(sketch, start, len(sketch.text) if end is None else end).scan()
+
+
+class _Scanner:
+    def __init__(self, sketch: Sketch, start: int, end: int) -> None:
+        self._sketch = sketch
+        self._text = sketch.text[:end]
+        self._at = start
+        self._found = Findings()
+        self._loose: list[str] = []
+        self._phrase: tuple[int, int] | None = None  # the words that may be a name
+        self._key = ""  # the name before a colon, when words follow it
+        self._separated = self._bracketed = self._wide = False
+
+    def scan(self) -> Findings:
+        while token := _TOKEN.match(self._text, self._at):
+            self._at = token.end()
+            match token.lastgroup:
+                case "word":
+                    self._word(*token.span())
+                case "number":
+                    self._number(token.end() - 1)
+                case "separator":
+                    self._separator()
+                case "open":
+                    self._open(token.start())
+                case "wide":
+                    self._wide = True
+                case "other":
+                    self._let_go()
+        self._let_go()
+        self._found.trail = " ".join(self._loose)
+        return self._found
+
+    def _word(self, start: int, end: int) -> None:
+        if self._separated and not self._bracketed:
+            key = self._take_phrase()
+            self._loose += filter(None, [self._key])
+            self._key = key
+        elif self._wide or self._bracketed:
+            self._let_go()
+        self._phrase = (self._phrase[0] if self._phrase else start, end)
+
+    def _separator(self) -> None:
+        self._separated = self._phrase is not None
+        if self._phrase is None or _STARTS_WITH_NUMBER.match(self._text, self._at):
+            return
+        value = _WORD_VALUE.match(self._sketch.original, self._at, len(self._text))
+        if value and (value[0][0] != "[" or "'" in value[0] or '"' in value[0]):
+            self._found.settings.append((self._take_phrase(), self._sketch.excerpt(*value.span()).strip("\"'")))
+            self._at = value.end()
+
+    def _open(self, start: int) -> None:
+        qualifier = _QUALIFIER.match(self._text, start)
+        if qualifier and self._phrase and not self._separated:
+            self._phrase, self._at = (self._phrase[0], qualifier.end()), qualifier.end()
+        else:
+            self._bracketed = True
+
+    def _take_phrase(self) -> str:
+        phrase = self._sketch.excerpt(*self._phrase) if self._phrase else ""
+        self._phrase = None
+        self._separated = self._bracketed = self._wide = False
+        return phrase
+
+    def _let_go(self) -> None:
+        """The words so far name no number."""
+        phrase = self._take_phrase()
+        if self._key and phrase:
+            self._found.settings.append((self._key, phrase))
+        self._loose += filter(None, (self._key, phrase))
+        self._key = ""
+
+    def _number(self, position: int) -> None:
+        pair = Pair("", self._sketch.slot(position), self._text[position])
+        pair.is_explicit, pair.is_bracketed = self._separated, self._bracketed
+        pair.name = self._take_phrase()
+        pair.lead = " ".join(filter(None, (*self._loose, self._key)))
+        self._loose, self._key = [], ""
+        pairs = self._found.pairs
+        if pairs and pair.name and not pair.lead and _AN_AVERAGE.fullmatch(pair.name) and pairs[-1].is_decimal:
+            pair.name = f"{pairs[-1].name} {pair.name}".strip()
+        if pair.is_bracketed and (rest := _LIST.match(self._text, self._at)):
+            self._list(pair, rest)
+            return
+        if not pair.is_decimal and "loss" in pair.name.lower() and _DECIMAL_COMMA.match(self._text, self._at):
+            self._found.problem = "values with a decimal comma are not read in text logs"
+            self._at += 2
+            return
+        self._fraction(pair)
+        self._unit(pair)
+        pairs.append(pair)
+        if pair.name and (average := _AVERAGE.match(self._text, self._at)):
+            self._at = average.end()
+
+    def _list(self, pair: Pair, rest: re.Match[str]) -> None:
+        """One value for each parameter group, of which the first stands for all; or else [epoch, batch]."""
+        self._at = rest.end()
+        others = self._sketch.slots(*rest.span())
+        if pair.name and pair.is_decimal:
+            self._found.pairs.append(pair)
+        elif len(others) == 1 and not pair.is_explicit and DECIMAL not in rest[0] + pair.marker:
+            self._found.pairs += [pair, Pair("", others[0], pair.marker, is_bracketed=True)]
+
+    def _fraction(self, pair: Pair) -> None:
+        fraction = _FRACTION.match(self._text, self._at)
+        if not fraction:
+            return
+        self._at = fraction.end()
+        is_score = re.search(r"acc|correct|prec|score|err", pair.name, re.IGNORECASE)
+        if fraction["ratio"] or (fraction["percent"] and is_score):
+            pair.slot, pair.marker = self._sketch.slot(fraction.start(fraction.lastgroup or 0)), DECIMAL
+            pair.unit = "%" if fraction["percent"] else None
+        elif fraction["total"]:
+            pair.total = self._sketch.slot(fraction.start("total"))
+
+    def _unit(self, pair: Pair) -> None:
+        if glued := _GLUED.match(self._text, self._at):
+            self._at = glued.end()
+            pair.unit, pair.scale = unit_and_scale(pair.name, glued[0])
+        spaced = _SPACED.match(self._text, self._at) if pair.unit is None else None
+        if spaced and self._is_unit(spaced, pair):
+            self._at = spaced.end()
+            pair.unit, scale = unit_and_scale(pair.name, spaced["unit"].replace(" per ", "/").replace(" ", ""))
+            pair.scale *= scale * MULTIPLIERS.get((spaced["times"] or " ")[0], 1.0)
+        if pair.name:
+            return
+        if pair.unit and "/" in pair.unit:
+            pair.name, pair.name_follows = pair.unit, True
+        elif not pair.is_bracketed and pair.total is None and (name := _NAME_AFTER.match(self._text, self._at)):
+            if pair.is_decimal or not _THEN_NUMBER.match(self._text, name.end()):
+                self._at = name.end()
+                pair.name, pair.name_follows = self._sketch.excerpt(*name.span(1)), True
+
+    def _is_unit(self, spaced: re.Match[str], pair: Pair) -> bool:
+        """In `loss 0.5 img/s 807`, img/s is the next name."""
+        unit = spaced["unit"]
+        if "/" in unit or " per " in unit:
+            return not pair.name or not _THEN_NUMBER.match(self._text, spaced.end())
+        is_name = unit in ("min", "s", "h", *MULTIPLIERS) and _THEN_NUMBER.match(self._text, spaced.end())
+        return (unit in UNITS or unit in MULTIPLIERS) and not is_name

@@ -1,0 +1,111 @@
+"""What launchers, loggers and pastebins put before a message."""
+
+import re
+from dataclasses import dataclass
+
+from runtop.parsers.text.reading.sketch import GROUPED, Sketch, pattern
+from runtop.parsers.text.template import Stamp
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_MONTH = f"(?P<month>{'|'.join(_MONTHS)})[a-z]{{0,6}}"
+_CLOCK = r"(?P<clock>\x01[:-]\x01[:-](?P<second><n>))(?:[,:]\x01(?![:/]))?(?: ?(?P<meridiem>[AP])M)?"
+_ZONE = r"(?: ?(?P<utc>Z|UTC|GMT)\b|(?P<offset> ?\+\x01(?::\x01)?|-\x01:\x01| \x01:\x01(?= [|\]-])))?"
+_STAMPS = (
+    pattern(rf"(?P<date>\x01(?P<mark>[-/])\x01[-/]\x01)(?:[ T_-]|, | - |  ){_CLOCK}{_ZONE}"),
+    pattern(rf"(?:[A-Z][a-z][a-z],? )?(?P<date>(?:\x01[ -])?{_MONTH}[ -]+\x01(?:,? \x01)?),? {_CLOCK}(?P<year>(?: [A-Z]+)? \x01(?![:/]))?"),
+)  # fmt: skip
+# Times that lack a year or a date give no Unix time, but they are no metrics either.
+_PARTIAL_STAMP = pattern(
+    r"\b[IWEF]\x01 \x01:\x01:<n>(?: +<i>)?(?= )|(?:\x01[-/]\x01|\x05)[ T]\x01:\x01(?::<n>)?|\x01-\x01-\x01(?: \x01:\x01)?"
+)
+_LAUNCHER = pattern(
+    r"(?:\[(?:rank|default|[a-z_]{1,20})(?P<rank>\x01)\]:"  # torchrun
+    r"|\[\x01,(?P<mpi>\x01)\]<std\w+>:"
+    r"|\([^()]{0,80}pid=<i>[^()]{0,60}\)"  # Ray
+    r"|[a-z][\w.-]{0,30}(?:\x01[\w.-]{0,20}){0,3}[-_]\x01 +\| "  # docker compose
+    r"|(?!(?:epoch|step|iter|loss|top|acc|f|ep|val|train))[a-z][a-z.-]{2,30}(?:<x>[a-z.-]{0,20}){0,3}<x>: (?! *<n>(?:$|,))"  # pdsh
+    r"| *\x01\.(?:[ \t]|$)"  # line numbers
+    r") ?"
+)
+_SRUN = pattern(r" *(\x01): ")
+_RANK = pattern(r"[\[(](?:global[ _])?rank[ :=_]{0,2}(\x01)(?:/\x01)?[\])]|\brank[ :=]{0,2}(\x01)(?:/\x01)?(?= ?[|:,\]-]| [A-Za-z])", re.I)
+_LEVEL = re.compile(
+    r"\b(?:INFO|DEBUG|WARNING|WARN|ERROR|CRITICAL|SUCCESS|NOTICE|TRACE)\b(?::[\w.]{1,80}:(?! *[\x01-\x04]))?|\[(?:info|debug|I|D)\]"
+)
+_ORIGIN = pattern(
+    r"[\w./\x01-]{1,120}\.(?:py|cc|cpp|cu|go|rs|lua)\b(?:[:,( ]{1,2}(?:line:? ?)?\x01(?![/.])\)?)?(?::[\w<>]{1,40})?"
+    r"|[\w.]{1,80}:[\w<>]{1,40}:\x01(?= -)|\[[\w.]{1,60}:\x01\]|\b__\w{1,20}__|\(\w{1,40}:\x01\)(?=[ \x00:]{2})"
+)
+_REACH = 200  # how far into a line a prefix may run
+_A_VALUE = pattern(r"[A-Za-z][\"']?[ :=]+[\"']?<d>|(?i:epoch|step|iter\w*)[ :=\[]+<n>")
+
+
+@dataclass(slots=True)
+class Prefix:
+    stamp: Stamp | None = None
+    rank: int | None = None  # a slot
+    leading_number: int | None = None  # "12: " is srun's label, or else a step
+    logger: str = ""  # what stood before the level
+    is_complaint: bool = False
+    is_logged: bool = False
+
+
+def take_prefix(sketch: Sketch) -> Prefix:
+    prefix = Prefix()
+    start = 0
+    if label := _SRUN.match(sketch.text):
+        prefix.leading_number, start = sketch.slot(label.start(1)), label.end()
+    while (label := _LAUNCHER.match(sketch.text, start)) and start < _REACH:
+        if label.lastgroup:
+            prefix.rank = sketch.slot(label.start(label.lastgroup))
+        start = label.end()
+    sketch.rub_out(0, start, " ")
+    if sketch.has_numbers:
+        prefix.stamp = _take_stamp(sketch)
+        sketch.rub_out_all(_PARTIAL_STAMP)
+        if rank := _RANK.search(sketch.text, 0, _REACH):
+            prefix.rank = sketch.slot(rank.start(rank.lastindex or 0))
+            sketch.rub_out(*rank.span())
+    _take_logger(sketch, prefix)
+    prefix.is_logged |= prefix.stamp is not None
+    return prefix
+
+
+def _take_logger(sketch: Sketch, prefix: Prefix) -> None:
+    text = sketch.text
+    reach = min((at for at in (text.find("{", 0, _REACH), _REACH) if at >= 0))
+    if level := _LEVEL.search(text, 0, reach):
+        prefix.is_logged = True
+        prefix.is_complaint = level[0].startswith(("WARN", "ERROR", "CRITICAL"))
+        start = level.start() if _A_VALUE.search(text, 0, level.start()) or "%|" in text[: level.start()] else 0
+        prefix.logger = text[start : level.start()]
+        sketch.rub_out(start, level.end())
+    if any(clue in text for clue in (".py", ".c", ":\x01", "__")):
+        for origin in _ORIGIN.finditer(sketch.text, 0, reach):
+            if not _A_VALUE.search(origin[0]):
+                sketch.rub_out(*origin.span())
+
+
+def _take_stamp(sketch: Sketch) -> Stamp | None:
+    if "\x01:\x01" not in sketch.text and "\x01-\x01-" not in sketch.text:
+        return None
+    found = _STAMPS[0].search(sketch.text) or _STAMPS[1].search(sketch.text)
+    if not found:
+        return None
+    sketch.rub_out(*found.span())
+    named = found.groupdict()
+
+    def slots(group: str) -> tuple[int, ...]:
+        return sketch.slots(*found.span(group)) if named.get(group) else ()
+
+    date, month, offset = slots("date") + slots("year"), named.get("month"), named.get("offset") or ""
+    if len(date) != (2 if month else 3):
+        return None
+    return Stamp(
+        date + slots("clock") + slots("offset"),
+        "slashed" if named.get("mark") == "/" else "numeric",
+        _MONTHS.index(month) + 1 if month else 0,
+        0.001 if found["second"] == GROUPED else 1.0,
+        found["meridiem"] or "",
+        "Z" if named.get("utc") else "-" if offset.startswith("-") else "+" if offset else "",
+    )

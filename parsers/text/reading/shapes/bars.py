@@ -1,0 +1,138 @@
+"""Progress bars, with what they describe before them and their metrics after."""
+
+import re
+
+from msgspec.structs import replace
+
+from runtop.model.roles import is_validation, role_of, words_of
+from runtop.parsers.text.reading.counting import BATCH
+from runtop.parsers.text.reading.meaning import template_of
+from runtop.parsers.text.reading.pairs import Findings, Pair, find_pairs, without_noise
+from runtop.parsers.text.reading.prefixes import Prefix, take_prefix
+from runtop.parsers.text.reading.shapes import mappings, pairs, table
+from runtop.parsers.text.reading.shapes.shape import Shape
+from runtop.parsers.text.reading.sketch import Sketch, generic, pattern
+from runtop.parsers.text.reading.units import MULTIPLIERS
+from runtop.parsers.text.template import Counter, Field, Template, Weight
+
+_COUNT = r"(?P<count><n>)(?P<times>[kMG]?)/(?:(?P<total><n>)[kMG]?|\?|Unknown|--)"
+_CLOCK = r"(?:\x01 days?, )?\x01:\x01(?::\x01)?"
+_RATE = r"(?:(?P<rate><n>)|\?)(?P<rate_times>[kM](?=it))? ?(?P<unit>[A-Za-z]{1,12} ?/ ?[A-Za-z]{1,12})"
+_TIMES = rf" \[(?P<elapsed>{_CLOCK})(?:<[^,\]]{{1,24}})?, +{_RATE}"
+_TQDM = (
+    pattern(rf"(?:(?:<n>%)?\|[^|]{{0,400}}\| *|<n>% +){_COUNT}{_TIMES}"),
+    pattern(rf"(?P<count><n>)(?P<times>[kMG]?)(?:[A-Za-z]{{1,9}}|/(?P<total><n>)){_TIMES}"),
+)
+_DRAWN = (
+    # Keras
+    pattern(rf"{_COUNT} (?:━ |\[=\] (?:- )?|- (?=<n>m?s\b))(?:ETA: [\x01:s]+|<n>m?s|{_CLOCK})?(?: -)?(?: {_RATE})?"),
+    # Rich and Ultralytics
+    pattern(rf"(?:<n>% )?[━╸╺─]+ +(?:<n>% +)?{_COUNT}(?: +(?P<elapsed>{_CLOCK}) . [-:\x01]+)?(?: +{_RATE})?(?: <n>s|(?: {_CLOCK}))?(?:<[\x01\x02:s]+)?"),
+)  # fmt: skip
+_BRACKET = re.compile(r"[\[\]]")
+_STEP_UNITS = re.compile(r"(?:^|/)(?:it|iter|iters|batch|batches|b|steps?|ba|epochs?|updates?|episodes?)(?:/|$)", re.I)
+_TRAINS = re.compile(r"\b(?:train|training|epoch|steps?|iter|iterations?|fit|finetun\w*|optimi\w*|ep)\b")
+_CHORES = re.compile(r"load|sav|sanity|predict|sampl|generat|process|token|map|cach|scan|prepar|extract|comput|split|infer")
+
+
+def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
+    text = sketch.text
+    bar = _TQDM[0].search(text) or _TQDM[1].search(text) if " [\x01" in text else None
+    if bar:
+        end = _end_of_postfix(text, bar.end())
+        if end is None:
+            return [Template()]  # caught half-written
+    elif "/" in text and ("━" in text or "─" in text or "[=]" in text or " - " in text):
+        bar, end = _DRAWN[0].search(text) or _DRAWN[1].search(text), len(text)
+    if not bar or end is None:
+        return []
+    rest = sketch.text[end:]
+    sketch.text = text[:end]
+    templates = _read_bar(sketch, prefix, bar)
+    if rest.strip("] "):
+        sketch.text = " " * (end + 1) + rest[1:]
+        later = take_prefix(sketch)
+        later.stamp, later.rank = later.stamp or prefix.stamp, prefix.rank if later.rank is None else later.rank
+        templates += read(sketch, later) or mappings.read(sketch, later) or pairs.read(sketch, later)
+    return templates
+
+
+def _end_of_postfix(text: str, start: int) -> int | None:
+    depth = 1
+    for bracket in _BRACKET.finditer(text, start):
+        depth += 1 if bracket[0] == "[" else -1
+        if not depth:
+            return bracket.start()
+    return None
+
+
+def _read_bar(sketch: Sketch, prefix: Prefix, bar: re.Match[str]) -> list[Template]:
+    named = bar.groupdict()
+    total = sketch.slot(bar.start("total")) if named.get("total") else None
+    count = Counter(BATCH, sketch.slot(bar.start("count")), total, MULTIPLIERS.get(bar["times"], 1.0))
+    unit = (named["unit"] or "").replace(" ", "")
+    rate = (_rate(sketch, bar, unit),) if named["rate"] else ()
+    elapsed = sketch.slots(*bar.span("elapsed"))[-3:] if named.get("elapsed") else ()
+    if tabular := table.read_span(sketch, 0, len(sketch.text[: bar.start()].rstrip(": "))):
+        return [replace(tabular, step=count, fields=rate, shape="bar")]
+
+    without_noise(sketch)
+    described = _findings(sketch, 0, bar.start())
+    label = " ".join(words_of(generic(" ".join([*(f"{p.lead} {p.name}" for p in described.pairs), described.trail]))))
+    described.extend(_findings(sketch, bar.end(), len(sketch.text)))
+    template = template_of("bar", described, prefix)
+    is_evaluation = is_validation(label) and (template.is_evaluation or not template.fields)
+    fields = template.fields if template.weight else ()
+    if template.weight is Weight.STRONG:
+        weight = Weight.STRONG
+    elif is_evaluation or _CHORES.search(label) or (unit and not _STEP_UNITS.search(unit)):
+        weight = Weight.NONE
+    else:
+        trains = _TRAINS.search(label) or template.epoch or bar.re is _DRAWN[0]
+        weight = Weight.STRONG if trains and (fields or bar.re is not _DRAWN[0]) else Weight.NONE if label else Weight.WEAK
+    carries = bar.re is not _DRAWN[0] and not is_evaluation
+    carried = tuple(field for field in fields if carries and _changes_once_an_epoch(field))
+    fields = tuple(field for field in fields if field not in carried) + (() if is_evaluation else rate)
+    is_global = template.step is not None and template.step.name != BATCH and template.step.total is None
+    template = replace(template, kind="bar", label="", settings=(), is_evaluation=is_evaluation, elapsed=elapsed)
+    redraw = replace(template, fields=fields, weight=weight, step=template.step if is_global else count)
+    if not carried:
+        return [redraw]
+    return [redraw, replace(template, kind="carried", fields=carried, step=None, epoch=None, is_evaluation=True)]
+
+
+def _findings(sketch: Sketch, start: int, end: int) -> Findings:
+    found = find_pairs(sketch, start, end)
+    found.pairs = [pair for pair in found.pairs if not _is_percentage(pair)]
+    return found
+
+
+def _is_percentage(pair: Pair) -> bool:
+    return pair.unit == "%" and not pair.is_decimal and not role_of(generic(pair.name)) and not pair.is_explicit
+
+
+def _rate(sketch: Sketch, bar: re.Match[str], unit: str) -> Field:
+    """One series, whichever way round each redraw shows it."""
+    top, _, per = unit.partition("/")
+    name = "step time" if bar.re is _DRAWN[0] else f"{per}/s" if top == "s" else unit
+    return Field(name, sketch.slot(bar.start("rate")), unit, MULTIPLIERS.get(bar["rate_times"] or "", 1.0))
+
+
+def _changes_once_an_epoch(field: Field) -> bool:
+    return is_validation(field.name) or words_of(field.name)[-1:] == ("epoch",)
+
+
+SHAPE = Shape(
+    "bar",
+    read,
+    {
+        " 40%|████      | 8/20 [00:02<00:03,  3.50it/s]": {"step": 8, "it/s": 3.5},
+        "Epoch 2:  5%|#5 | 3/60 [00:09<02:51, 3.00s/it, v_num=1, loss=0.5, val_loss=0.7]": {"epoch": 2, "step": 3, "loss": 0.5, "it/s": 3, "val_loss": 0.7},
+        "loss 1.25: : 17it [00:04,  4.25it/s]": {"step": 17, "loss": 1.25, "it/s": 4.25},
+        " 10%|█  | 1/10 [00:01<00:09, 1.00it/s]{'loss': 2.5}": {"step": 1, "it/s": 1, "loss": 2.5},
+        " 7/30 ━━━━━━━━━━━━━━━━━━━━ 2s 85ms/step - loss: 0.75": {"step": 7, "loss": 0.75, "step time": 85},
+        " 2/8 [=====>........................] - ETA: 1:05 - loss: 9.5": {"step": 2, "loss": 9.5},
+        "30/30 - 3s - 90ms/step - loss: 0.5 - val_loss: 0.6": {"step": 30, "loss": 0.5, "val_loss": 0.6, "step time": 90},
+        "Epoch 1/3 ━━╸━━━━━ 4/40 0:00:01 • 0:00:08 4.50it/s v_num: 0.000 loss: 1.5": {"epoch": 1, "step": 4, "loss": 1.5, "it/s": 4.5},
+    },
+)

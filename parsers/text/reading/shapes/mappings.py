@@ -1,0 +1,110 @@
+"""A JSON object or a Python dict, alone on its line or after other text."""
+
+import re
+from math import nan
+
+from runtop.parsers.text.reading.meaning import template_of
+from runtop.parsers.text.reading.pairs import Findings, Pair, find_pairs, without_noise
+from runtop.parsers.text.reading.prefixes import Prefix
+from runtop.parsers.text.reading.shapes.shape import Shape
+from runtop.parsers.text.reading.sketch import Sketch, pattern
+from runtop.parsers.text.reading.units import unit_and_scale
+from runtop.parsers.text.template import Template
+
+_STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
+_OPENING = re.compile(rf"\{{\s*(?:{_STRING})\s*:")
+_KEY = re.compile(rf"\s*,?\s*({_STRING}|[\x01-\x04])\s*:\s*")
+_NUMBER = pattern(
+    r"""(?:[\w.\x01]{1,30}\()?\[?["']? *(?P<number><n>)\.?(?:/(?P<total><i>))? ?(?P<unit>%|[A-Za-z/]{1,12})?["']?(?=\s*[,})\]])"""
+)
+_PIECE = re.compile(rf"{_STRING}|[\[\](){{}},]")
+_CLOSING = re.compile(r"\s*,?\s*\}")
+_NAME_KEYS = ("key", "name", "metric", "tag", "metric_name")
+# Nesting under one of these adds nothing to a name.
+_CONTAINERS = frozenset({"metrics", "metadata", "data", "values", "logs", "log", "stats", "scalars", "extra", "record", "fields"})
+_DEEPEST = 8
+
+
+def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
+    opening = _OPENING.search(sketch.text) if "{" in sketch.text else None
+    if not opening:
+        return []
+    inside = Findings()
+    end = _read_mapping(sketch, opening.start() + 1, "", inside, 0)
+    if end is None:
+        # Cut short, as by a buffer that was flushed in mid-line. A value is still whole if a comma follows it.
+        end = len(sketch.text)
+    _name_given_as_value(inside)
+    sketch.rub_out(opening.start(), end)
+    without_noise(sketch)
+    found = find_pairs(sketch, 0, opening.start())
+    found.extend(inside)
+    found.extend(find_pairs(sketch, end))
+    return [template_of("mapping", found, prefix)]
+
+
+def _read_mapping(sketch: Sketch, at: int, path: str, found: Findings, depth: int) -> int | None:
+    """Reads from just inside a brace; returns the position after its partner."""
+    text = sketch.text
+    while key := _KEY.match(text, at):
+        name = sketch.excerpt(*key.span(1)).strip("\"' ")
+        at = key.end()
+        if text.startswith("{", at) and depth < _DEEPEST:
+            inner = path if name in _CONTAINERS else f"{path}{name}/"
+            end = _read_mapping(sketch, at + 1, inner, found, depth + 1)
+        elif (end := _end_of_value(text, at)) is not None:
+            _take_value(sketch, path + name, at, end, found)
+        if end is None:
+            return None
+        at = end
+    closing = _CLOSING.match(text, at)
+    return closing.end() if closing else None
+
+
+def _take_value(sketch: Sketch, name: str, start: int, end: int, found: Findings) -> None:
+    number = _NUMBER.match(sketch.text, start)
+    is_list = "[" in sketch.text[start : start + 12] and len(sketch.slots(start, end)) > 1
+    if not number or (is_list and not re.search(r"lr|rate", name)):
+        found.settings.append((name, sketch.excerpt(start, end).strip("\"' ")))
+        return
+    total = sketch.slot(number.start("total")) if number["total"] else None
+    if total is not None:
+        name = re.sub(r"/(?:max|total)\w*$", "", name)  # "global_step/max_steps": "5/100"
+    unit, scale = unit_and_scale(name, number["unit"] or "")
+    slot = sketch.slot(number.start("number"))
+    found.pairs.append(Pair(name, slot, number["number"], unit, scale, total, is_explicit=True))
+
+
+def _end_of_value(text: str, start: int) -> int | None:
+    depth = 0
+    for piece in _PIECE.finditer(text, start):
+        if piece[0] in ("[", "(", "{"):
+            depth += 1
+        elif depth == 0 and piece[0] in (",", "}"):
+            return piece.start()
+        elif piece[0] in ("]", ")", "}"):
+            depth -= 1
+    return None
+
+
+def _name_given_as_value(found: Findings) -> None:
+    value = next((pair for pair in found.pairs if pair.name in ("value", "metric_value")), None)
+    name = next((setting for setting in found.settings if setting[0] in _NAME_KEYS), None)
+    if value and name:
+        value.name = name[1]
+        found.settings = [setting for setting in found.settings if setting[0] in ("split", "phase", "mode")]
+
+
+SHAPE = Shape(
+    "mapping",
+    read,
+    {
+        '{"step": 3, "loss": 0.5, "note": "try 2: 0.1"}': {"step": 3, "loss": 0.5},
+        '2031-05-06 07:08:09 | INFO | inner | {"num_updates": "8", "loss": "4.5"}': {"step": 8, "loss": 4.5},
+        "{'loss': np.float32(0.25), 'grad_norm': nan, 'epoch': 0.5}": {"epoch": 0.5, "loss": 0.25, "grad_norm": nan},
+        '{"iter": 2, "train": {"loss": 1.5}, "val": {"loss": NaN}}': {"step": 2, "train/loss": 1.5, "val/loss": nan},
+        'LOG {"key": "train_loss", "value": 2.25, "metadata": {"lineno": 9}}': {"train_loss": 2.25},
+        '{"mode": "val", "epoch": 1, "loss": 0.75}': {"epoch": 1, "val_loss": 0.75},
+        "step 6: {'loss': tensor(1.5, device='cuda:0')}": {"step": 6, "loss": 1.5},
+    },
+)

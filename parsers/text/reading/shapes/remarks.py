@@ -1,0 +1,47 @@
+"""Lines that say something once: a heading, a list of tensor shapes, how far a loss came, a total time."""
+
+import re
+
+from runtop.parsers.text.reading.prefixes import Prefix
+from runtop.parsers.text.reading.shapes.shape import Shape
+from runtop.parsers.text.reading.sketch import Sketch, pattern
+from runtop.parsers.text.reading.units import UNITS
+from runtop.parsers.text.template import Cell, Field, Template
+
+_HEADING = pattern(r"\s*(?:#{1,4} (?P<marked>\w[^:]{0,200}+)|(?P<plain>\w.{0,300}):)\s*")
+_SIZE = pattern(r"torch\.Size\(\[([\x01\x03, ]*+)\]\)")
+_JOURNEY = pattern(r"\s*(?P<name>\w[\w ]{0,40}?) went from (?P<first><n>) to (?P<last><n>)\.?\s*")
+_DURATION = pattern(r"\s*(?P<value><n>) ?(?P<unit>[a-z]{1,7})\s*")
+_FEWEST_SHAPES = 4
+
+
+def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
+    text = sketch.text
+    if text.count("torch.Size") >= _FEWEST_SHAPES and not re.search(r"[A-Za-z]{2}", _SIZE.sub("", text)):
+        # A cell for each tensor, from its first dimension's slot up to its last one's.
+        sizes = (sketch.slots(*size.span(1)) for size in _SIZE.finditer(text))
+        cells = tuple(Cell("", slots[0], slots[-1]) if slots else Cell("") for slots in sizes)
+        return [Template("shapes", "remark", cells=cells)]
+    if journey := _JOURNEY.fullmatch(text):
+        fields = (Field(f"{end} {journey['name'].lower()}", sketch.slot(journey.start(end))) for end in ("first", "last"))
+        return [Template("values", "remark", tuple(fields))]
+    if (duration := _DURATION.fullmatch(text)) and UNITS.get(duration["unit"]) in ("s", "min", "h"):
+        unit = UNITS[duration["unit"]]
+        return [Template("values", "remark", (Field(f"total time ({unit})", sketch.slot(duration.start("value"))),))]
+    heading = None if prefix.is_logged or text[:1].isspace() else _HEADING.fullmatch(text)
+    if heading and not re.search(r"(?i)epoch|step|iter|traceback|error|warning", text):
+        title = sketch.excerpt(*heading.span(heading.lastgroup or 0))
+        return [Template("heading", "remark", settings=(("heading", title),))]
+    return []
+
+
+SHAPE = Shape(
+    "remark",
+    read,
+    {
+        "small model with dropout:": {},
+        "[torch.Size([8, 4]), torch.Size([8]), torch.Size([2, 8]), torch.Size([2])]": {},
+        "Error went from 0.5 to 0.25": {"first error": 0.5, "last error": 0.25},
+        "12.5 seconds": {"total time (s)": 12.5},
+    },
+)

@@ -1,0 +1,85 @@
+"""A header line, and the rows of bare numbers under it. `following.tables` puts the two together."""
+
+import re
+
+from runtop.model.roles import role_of
+from runtop.parsers.counters import is_epoch, step_rank
+from runtop.parsers.text.reading.prefixes import Prefix
+from runtop.parsers.text.reading.shapes.shape import Shape
+from runtop.parsers.text.reading.sketch import DECIMAL, Sketch, generic, pattern
+from runtop.parsers.text.template import Cell, Template
+
+_WALLS = "|│┃║\t,;"
+_PIECE = re.compile(rf"[^\s\x00{_WALLS}]+")
+_WIDE_PIECE = re.compile(rf"[^\s\x00{_WALLS}]+(?: [^\s\x00{_WALLS}]+)*")
+_VALUE = pattern(r"\[?\+?(?P<number><n>)(?:/(?P<total><i>))?(?P<unit>%|[A-Za-z]{1,3})?[\]*]?")
+_BLANK = pattern(r"\x01:\x01(?::<n>)?|-+|N/?A|n/a|None|No|log|\*|(?:<n>[hms]){2,3}")
+_NAME = pattern(r"[#(]?[^\W\d][^:={}\"]{0,40}")
+_NOT_TABULAR = pattern(r"[^\x01\x00][:=]|[{\"]")
+_MOST_COLUMNS = 200
+
+
+def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
+    template = read_span(sketch, 0, len(sketch.text), prefix)
+    return [template] if template else []
+
+
+def read_span(sketch: Sketch, start: int, end: int, prefix: Prefix | None = None) -> Template | None:
+    text = sketch.text
+    if "\x00" in text:
+        start = len(text) - len(text.lstrip("\x00 :-]["))
+    if _NOT_TABULAR.search(text, start, end):
+        return None
+    pieces = list(_PIECE.finditer(text, start, end))
+    if not 2 <= len(pieces) <= _MOST_COLUMNS:
+        return None
+    stamp, rank = (prefix.stamp, prefix.rank) if prefix else (None, None)
+    if cells := _cells(sketch, pieces):
+        return Template("cells", "table", cells=cells, stamp=stamp, rank=rank)
+    if not all(_NAME.fullmatch(piece[0]) or piece[0] in ("%", "(%)", "#", "/") for piece in pieces):
+        return None
+    names = [sketch.excerpt(*piece.span()) for piece in pieces]
+    phrases = [sketch.excerpt(*piece.span()) for piece in _WIDE_PIECE.finditer(text, start, end)]
+    if not _heads_a_table(names, is_spaced=len(phrases) > 1):
+        return None
+    # Whether "Training Loss" is one column or two, only a row can tell.
+    return Template("header", "table", cells=tuple(map(Cell, names)), settings=tuple((p, "") for p in phrases))
+
+
+def _cells(sketch: Sketch, pieces: list[re.Match[str]]) -> tuple[Cell, ...]:
+    cells: list[Cell] = []
+    words = 0
+    for piece in pieces:
+        if value := _VALUE.fullmatch(sketch.text, *piece.span()):
+            total = sketch.slot(value.start("total")) if value["total"] else None
+            slot = sketch.slot(value.start("number"))
+            cells.append(Cell(value["unit"] or "", slot, total, value["number"] == DECIMAL))
+        elif piece[0] != "log":  # the second word of "No log"
+            is_word = not _BLANK.fullmatch(piece[0])
+            words += is_word
+            cells.append(Cell(piece[0] if is_word else ""))
+    numbers = sum(cell.slot is not None for cell in cells)
+    is_row = numbers >= 2 and (words == 0 or (words == 1 and numbers > 2))
+    if words and any(role_of(generic(cell.text)) or step_rank(cell.text) is not None for cell in cells):
+        return ()
+    return tuple(cells) if is_row else ()
+
+
+def _heads_a_table(names: list[str], *, is_spaced: bool) -> bool:
+    counters = sum(is_epoch(name) or step_rank(name) is not None for name in names)
+    roles = sum(role_of(generic(name)) is not None for name in names)
+    if not is_spaced:
+        return counters > 0 and roles > 0 and len(names) < 16 and (is_epoch(names[0]) or step_rank(names[0]) is not None)
+    return counters + roles > 0
+
+
+SHAPE = Shape(
+    "table",
+    read,
+    {
+        "epoch     train_loss  valid_loss  accuracy  time": {},
+        "3         0.51        0.62        0.81      00:14": {},
+        "| Step | Training Loss |": {},
+        "|  500 |      1.250000 |": {},
+    },
+)

@@ -1,0 +1,119 @@
+"""A skeleton as text, from which each reader rubs out the part that it has understood."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from runtop.parsers.text.template import INF_SLOT, MINUS_INF_SLOT, NAN_SLOT
+
+BREAK = "\x00"  # stands where something was rubbed out
+DECIMAL, GROUPED, LARGE, MALFORMED = "\x02", "\x03", "\x04", "\x05"
+
+_FIRST_PLACEHOLDER = 0xF0000
+_PLACEHOLDER = re.compile("[\U000f0000-\U000fffff]")
+_CLASSES = {
+    "<i>": r"[\x01\x03\x04]",  # an integer
+    "<d>": r"\x02",  # a number with a point or an exponent
+    "<n>": r"[\x01-\x04]",  # either
+    "<x>": r"[\x01-\x05]",  # or something like a version
+}
+
+
+def pattern(source: str, flags: int = 0) -> re.Pattern[str]:
+    """A regular expression in which <i>, <d>, <n> and <x> stand for numbers."""
+    for name, characters in _CLASSES.items():
+        source = source.replace(name, characters)
+    return re.compile(source, flags)
+
+
+_MARKER = pattern("<x>")
+_MAY_BE_NONFINITE = re.compile(r"nan|inf(?![oe])|∞|#ind")
+_MARKER_OR_NONFINITE = pattern(
+    r"\x01\.#(?:INF|IND|QNAN|SNAN)\x01?|<x>|(?<![\w./-])[-+]?(?:\.?nan(?:\(ind\))?|\.?inf(?:inity)?|∞)(?:(?=ms\b)|(?![\w-]))",
+    re.IGNORECASE,
+)
+_AFTER_SEPARATOR = re.compile(r"(?:[:=(\[/|,]|\t|  )\s*[\"']?$")
+_IN_A_SENTENCE = re.compile(r"(?:^|\b(?:of|a|an|or|and|for|no|with|to|found|detected|got|has|contains|check)) *$", re.I)
+_BEFORE_MORE_VALUES = pattern(r"\s*(?:$|[^\w\s]|<n>)|  |\t| [\w/@. ]{1,30}[ :=]+(?:<n>|nan|inf)", re.IGNORECASE)
+
+
+class Sketch:
+    def __init__(self, text: str) -> None:
+        self._slots: list[int] | None = None
+        if not text.isascii():
+            text = _PLACEHOLDER.sub(" ", text)
+        if _MAY_BE_NONFINITE.search(text.lower()):
+            text = self._with_nonfinite_as_numbers(text)
+        self.text = self.original = text
+        self._positions = [found.start() for found in _MARKER.finditer(text)]
+
+    @property
+    def has_numbers(self) -> bool:
+        return bool(self._positions)
+
+    def slot(self, position: int) -> int:
+        index = bisect_left(self._positions, position)
+        return index if self._slots is None else self._slots[index]
+
+    def slots(self, start: int, end: int) -> tuple[int, ...]:
+        within = self._positions[bisect_left(self._positions, start) : bisect_left(self._positions, end)]
+        return tuple(map(self.slot, within))
+
+    def excerpt(self, start: int, end: int) -> str:
+        """The text as it was, with a placeholder for each number that `spelled` can fill in."""
+
+        def placeholder(found: re.Match[str]) -> str:
+            slot = self.slot(start + found.start())
+            return chr(_FIRST_PLACEHOLDER + slot) if slot >= 0 else "nan" if slot == NAN_SLOT else "inf"
+
+        return _MARKER.sub(placeholder, self.original[start:end])
+
+    def rub_out(self, start: int, end: int, filler: str = BREAK) -> None:
+        self.text = self.text[:start] + filler * (end - start) + self.text[end:]
+
+    def rub_out_all(self, what: re.Pattern[str], filler: str = BREAK) -> None:
+        self.text = what.sub(lambda found: filler * len(found[0]), self.text)
+
+    def _with_nonfinite_as_numbers(self, text: str) -> str:
+        slots = self._slots = []
+        seen = 0
+
+        def marker(found: re.Match[str]) -> str:
+            nonlocal seen
+            word = found[0].lower()
+            numbers = len(_MARKER.findall(word))
+            seen += numbers
+            if numbers == len(word):
+                slots.append(seen - 1)
+                return word
+            if not numbers and not _stands_as_value(found):
+                return found[0]
+            is_nan = "nan" in word or "ind" in word
+            slots.append(NAN_SLOT if is_nan else MINUS_INF_SLOT if word[0] == "-" else INF_SLOT)
+            return DECIMAL
+
+        return _MARKER_OR_NONFINITE.sub(marker, text)
+
+
+def _stands_as_value(word: re.Match[str]) -> bool:
+    """Not so in "number of nan iterations: 0", nor in "nan_count: 0"."""
+    before = word.string[max(0, word.start() - 12) : word.start()]
+    if word.string.startswith((":", "=", '":', "':"), word.end()) or _IN_A_SENTENCE.search(before[-11:].rjust(1)):
+        return bool(before) and before.isspace()
+    if before.rstrip(" \"'").endswith(("=", ":")) and not word.string[word.end() : word.end() + 2].strip().isalpha():
+        return True
+    follows = _BEFORE_MORE_VALUES.match(word.string, word.end()) or word.string.startswith("ms", word.end())
+    return bool(follows) and (before.endswith(" ") or _AFTER_SEPARATOR.search(before) is not None)
+
+
+def placeholders_in(text: str) -> list[int]:
+    return [] if text.isascii() else [ord(mark) - _FIRST_PLACEHOLDER for mark in _PLACEHOLDER.findall(text)]
+
+
+def spelled(text: str, numbers: Sequence[str]) -> str:
+    return _PLACEHOLDER.sub(lambda mark: numbers[ord(mark[0]) - _FIRST_PLACEHOLDER], text)
+
+
+def generic(name: str) -> str:
+    """A name fit for asking about its role, whatever its numbers are."""
+    return name if name.isascii() else _PLACEHOLDER.sub("1", name)

@@ -1,0 +1,107 @@
+"""What a kind of line means. A slot is the place of a number among those of its line."""
+
+import math
+from enum import IntEnum
+from typing import Literal, NamedTuple, Self
+
+from msgspec import Struct
+
+# NaN and infinity are words, so they stay in the skeleton; these slots stand for them.
+NAN_SLOT, INF_SLOT, MINUS_INF_SLOT = -1, -2, -3
+CONSTANTS = {NAN_SLOT: math.nan, INF_SLOT: math.inf, MINUS_INF_SLOT: -math.inf}
+
+Kind = Literal[
+    "text",  # nothing but, perhaps, a notice
+    "values",
+    "bar",
+    "carried",  # values that a bar repeats on every redraw until they next change
+    "wipe",  # the spaces with which a bar makes way for a line
+    "header",
+    "cells",
+    "box",
+    "heading",
+    "command",
+    "shapes",
+]
+
+
+class Weight(IntEnum):
+    """How much a line looks like a measurement of training."""
+
+    NONE = 0
+    WEAK = 1  # tidy names and values
+    STRONG = 2  # a loss, a reward or a score
+
+
+class Field(NamedTuple):
+    name: str
+    slot: int
+    unit: str | None = None
+    scale: float = 1.0
+
+
+class Counter(NamedTuple):
+    name: str
+    slot: int
+    total: int | None = None
+    scale: float = 1.0
+
+
+class Stamp(NamedTuple):
+    """Where a line's time is. A Unix time has one slot; a date has year, month, day, hour, minute and second."""
+
+    slots: tuple[int, ...]
+    order: Literal["unix", "numeric", "slashed"] = "numeric"
+    month: int = 0  # where it is a word; the date then has only two slots
+    second_scale: float = 1.0
+    meridiem: str = ""
+    zone: Literal["", "Z", "+", "-"] = ""  # an offset's hours and minutes are the last two slots
+
+
+class Cell(NamedTuple):
+    """One column of a table's row. A word has no slot."""
+
+    text: str
+    slot: int | None = None
+    total: int | None = None
+    is_decimal: bool = False
+
+
+class Template(Struct, frozen=True, cache_hash=True):
+    kind: Kind = "text"
+    shape: str = ""
+    fields: tuple[Field, ...] = ()
+    step: Counter | None = None
+    epoch: Counter | None = None
+    total: int | None = None  # the slot of a total that is printed apart from the step
+    stamp: Stamp | None = None
+    rank: int | None = None  # a slot, until the library puts the rank itself here
+    label: str = ""  # the words before the first value
+    weight: Weight = Weight.NONE
+    is_evaluation: bool = False
+    is_aside: bool = False  # it tells of a best result, a checkpoint or the like
+    settings: tuple[tuple[str, str], ...] = ()  # names with values that are not numbers
+    cells: tuple[Cell, ...] = ()
+    elapsed: tuple[int, ...] = ()  # a bar's running time, the seconds last
+    problem: str = ""
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+class Row(Struct, frozen=True, gc=False):
+    """One line, with its template."""
+
+    template: Template
+    values: list[float]
+    offset: int
+    line: int
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+    def value(self, field: Field) -> float:
+        return (self.values[field.slot] if field.slot >= 0 else CONSTANTS[field.slot]) * field.scale
+
+    def measures(self) -> list[float]:
+        return [self.value(field) for field in self.template.fields]
