@@ -2,7 +2,7 @@
 
 import logging
 
-from runtop.model.options import UsageError
+from runtop.model.options import UsageError, missing_extra
 from runtop.notify.destination import DeliveryError
 from runtop.notify.message import Message
 
@@ -15,9 +15,7 @@ class Service:
         try:
             import apprise
         except ImportError:
-            raise UsageError(
-                f"--notify {self.label} needs Apprise, which the `notify` extra installs"
-            ) from None
+            raise missing_extra(f"--notify {self.label}", "notify", "apprise") from None
         # Its log lines quote URLs, and would be written over the screen.
         for name in ("apprise", "urllib3"):
             logging.getLogger(name).propagate = False

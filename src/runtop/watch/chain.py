@@ -1,5 +1,6 @@
 """A logical file's parts at one moment, and where in them a cursor belongs."""
 
+import itertools
 import os
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -76,7 +77,7 @@ class Chain:
         renamed = [path for path, stamp in self.stamps.items() if stamp.identity == cursor.identity]
         for file in self.open_each(renamed or self._names_of(cursor.identity)):
             if file.identity == cursor.identity and cursor.is_in(file):
-                return file.path
+                return self._copy_before(file, cursor, unseen) or file.path
         return next((file.path for file in self.open_each(unseen) if cursor.was_copied_to(file)), None)
 
     def open_each(self, paths: list[str]) -> Iterator[OpenFile]:
@@ -93,6 +94,14 @@ class Chain:
                 continue
             with file:
                 yield file
+
+    def _copy_before(self, successor: OpenFile, cursor: Cursor, unseen: list[str]) -> str | None:
+        """The true home, if the file was copied and emptied, and has been begun again in the same words."""
+        older = itertools.takewhile(lambda path: path != successor.path, unseen)
+        for file in self.open_each(list(older)):
+            if cursor.was_copied_to(file) and not successor.head.startswith(file.head):
+                return file.path
+        return None
 
     def _names_of(self, identity: Identity) -> list[str]:
         folder = os.path.dirname(self.path)

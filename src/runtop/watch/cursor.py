@@ -28,6 +28,15 @@ class Cursor:
         self._nuls_until = 0
         self._transcode: Transcoder | None = None
         self._transcoded = 0
+        self._broken_at: int | None = None
+
+    @property
+    def problem(self) -> str | None:
+        if self._broken_at is not None:
+            return (
+                f"NUL bytes interrupt a line at byte {self._broken_at:,}, so some of the log may be missing"
+            )
+        return self.inflater.problem if self.inflater else None
 
     def begins(self, file: OpenFile) -> bool:
         """Whether the file starts as this one did, as far as both go."""
@@ -128,6 +137,8 @@ class Cursor:
         content = data.lstrip(b"\0")
         self._nuls_until = scan + len(data) - len(content)
         if content:
+            if self._nuls_until - self.offset >= len(_HOLE) and self._last[-1:] not in (b"", b"\n", b"\0"):
+                self._broken_at = self.offset
             self._jump_to(self._nuls_until)
         return self.empty_block() if data and self._nuls_until < file.size else None
 

@@ -7,7 +7,7 @@ import re
 _UTF16_LE = re.compile(rb"\xff\xfe(?!\x00\x00)|(?:[\t\n\r\x1b -~]\x00){4}")
 _UTF16_BE = re.compile(rb"\xfe\xff|(?:\x00[\t\n\r\x1b -~]){4}")
 # The first bytes of UTF-16 or gzip, too few to be sure.
-_UNDECIDED = re.compile(rb"[\xff\xfe\x1f]|(?:[ -~]\x00){1,3}[ -~]?|(?:\x00[ -~]){1,3}\x00?")
+_UNDECIDED = re.compile(rb"[\xff\xfe\x1f\x00 -~]?|(?:[ -~]\x00){1,3}[ -~]?|(?:\x00[ -~]){1,3}\x00?")
 _NEVER_IN_TEXT = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
 
 

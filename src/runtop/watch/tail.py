@@ -12,7 +12,7 @@ from runtop.watch.cursor import Cursor
 from runtop.watch.encoding import Transcoder, utf16_codec
 from runtop.watch.found import Block, Found, Restart
 from runtop.watch.inflate import Inflater
-from runtop.watch.opened import OpenFile, reason_for
+from runtop.watch.opened import HEAD_SIZE, OpenFile, reason_for
 
 __all__ = ["Block", "Tail"]
 
@@ -98,12 +98,15 @@ class Tail:
 
     def _read_if_changed(self, limit: int) -> Block | None:
         stamps = [stamp_of(self._path)]
+        if stamps[0] is None:  # it may come and be rotated away between two looks
+            stamps.append(stamp_of(os.path.dirname(self._path) or "."))
         if self._cursor and self._cursor.path != self._path:
             stamps.append(stamp_of(self._cursor.path))
         if stamps == self._quiet and not self._reopen_is_due():
             return None
         self._quiet = []
-        self.modified = max((stamp.modified_ns / 1e9 for stamp in stamps if stamp), default=self.modified)
+        if stamps[0]:
+            self.modified = stamps[0].modified_ns / 1e9
         self._reopen_at = time.monotonic() + _REOPEN_EVERY
         block = self._read_on(limit)
         if block is None:
@@ -118,7 +121,9 @@ class Tail:
     def _read_on(self, limit: int) -> Block | None:
         if cursor := self._cursor:
             with contextlib.suppress(FileNotFoundError, NotADirectoryError), OpenFile(cursor.path) as file:
-                if file.identity == cursor.identity and cursor.is_in(file):
+                # The next part may open with the same header, so a short match needs a look at the folder.
+                is_doubtful = cursor.offset < min(HEAD_SIZE, file.size) and not file.compressed
+                if not is_doubtful and file.identity == cursor.identity and cursor.is_in(file):
                     block = self._read_from(cursor, file, limit)
                     if block or cursor.path == self._path:
                         return block
@@ -195,11 +200,10 @@ class Tail:
         return block
 
     def _note_damage(self, cursor: Cursor, *, complete: bool) -> None:
-        if not (inflater := cursor.inflater):
-            return
-        if problem := inflater.problem or (
-            "gzip data ends early" if complete and inflater.cut_short else None
-        ):
+        problem = cursor.problem
+        if complete and cursor.inflater and cursor.inflater.cut_short:
+            problem = problem or "gzip data ends early"
+        if problem:
             self._loss = (
                 problem if cursor.path == self._path else f"{os.path.basename(cursor.path)}: {problem}"
             )
@@ -209,6 +213,8 @@ class Tail:
         renamed = [home] if home and home not in stamps else []
         self.parts = (*renamed, *stamps) or (self._path,)
         self._gone = not chain.newest and not home and (self._cursor is not None or not stamps)
+        if self._gone and self._cursor and self.backlog > 1:
+            self._loss = f"removed before its last {self.backlog:,} bytes were read"
         self.modified = max((stamp.modified_ns / 1e9 for stamp in stamps.values()), default=self.modified)
 
     def _ask_again(self) -> Block:

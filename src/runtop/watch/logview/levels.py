@@ -7,15 +7,13 @@ Level = Literal["plain", "warning", "error"]
 
 # The patterns see lower-case bytes. Each starts with a literal, which `re` searches for quickly.
 # A word that names a value is no trouble: `error: 0.03`, `error_rate`, `errors=0`, `nan iterations: 0`.
-_NOT_A_NAME = (
-    rb"(?![\w/.=-]\w|[a-z=]|[\"'])"
-    rb"(?!(?: rate| iterations| \(%\)| ?@ ?\d)?[ :=|]{1,8}"
-    rb"(?:[-+]?\.?\d[\d.e%+-]{0,24}(?:[,;|)\r\n]| {2}| ?$| \W| \w+[:=])))"
-)
+_NUMBER = rb"[-+]?\d{0,20}\.?\d{1,20}(?:e[-+]?\d+)?%?(?:[,;|)\r\n]|$| [^\w\n]| ?\n| \w{1,40}[:= ] ?\d)"
+_NOT_A_NAME = rb"(?![/.=-]?\w|=|[\"']:|(?: rate| iterations| \(%\)| ?@ ?\d)?[ :|]{1,8}" + _NUMBER + rb")"
 _ERRORS = [
     re.compile(pattern)
     for pattern in (
         rb"error(?<![_/.-]error)(?<!no error)" + _NOT_A_NAME,
+        rb"error(?:(?<=keyerror)|(?<=valueerror)|(?<=assertionerror)): ",  # whose message may be a number
         rb"exception(?<![_/.-]exception)" + _NOT_A_NAME,
         rb"fatal\b(?<!\wfatal)",
         rb"critical\b(?<!\wcritical)",
