@@ -16,7 +16,7 @@ from runtop.model.alert_settings import AlertSettings
 from runtop.model.batch import Points
 from runtop.model.formatting import format_duration
 
-_SHORTEST_STALL_SECONDS = 300.0
+_SHORTEST_STALL_SECONDS = 600.0
 _FEWEST_GAPS = 4
 _PAUSES_KEPT = 48  # blocks
 _HOUR = 3600.0
@@ -58,10 +58,12 @@ class Gaps(BlockRule):
         seconds, usual = float(seen.values[index]), self.usual or 0.0
         strides = np.diff(seen.steps[max(index - 8, 0) : index + 1])
         lines_are_missing = seconds * strides.min() < self._limit * strides[-1] and strides.min() > 0
-        is_summer_time = abs(seconds - usual - _HOUR) <= max(usual / 2, 2)
+        place = place_of(seen, index - 1)
+        slack = max(usual / 2, 2)
+        on_the_hour = -(place.time or 0) % (_HOUR / 2) <= usual + slack
+        is_summer_time = on_the_hour and abs(seconds - usual - _HOUR) <= slack
         if lines_are_missing or is_summer_time:
             return
-        place = place_of(seen, index - 1)
         evidence = {"seconds": seconds, "usual_seconds": usual, "last_good_step": place.step}
         message = f"Stalled {format_duration(seconds)} after step {place.step}"
         self.history.begin(Incident("stall", "critical", place, message, usual_pace(usual), dict(evidence)))

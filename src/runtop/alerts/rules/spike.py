@@ -65,6 +65,8 @@ class Spike(BlockRule):
             self._high = int(high[-1])
             return stop
         onset = start + found + 1 - int(high[found])
+        if self._has_crept_up(seen, onset):
+            return start + found + 1
         place = place_of(seen, onset)
         evidence = {"before": self._level, "last_good_step": int(seen.steps[onset - 1])}
         message = f"{self.subject.metric} spiked at step {place.step}"
@@ -74,6 +76,22 @@ class Spike(BlockRule):
         self._calm_needed = min(max(self.block_size, 5), 100) << min(self.history.raised - 1, 5)
         self._disturbed = True
         return start + found + 1
+
+    def _has_crept_up(self, seen: Points, onset: int) -> bool:
+        """Whether the level had already risen well before, in which case the limits follow it."""
+        stop = max(onset - min(max(self.block_size // 2, 2), LOOK_BACK // 2), 1)
+        ratio = median(seen.values[max(stop - max(min(self.block_size, 32) // 2, 3), 0) : stop]) / self._level
+        if ratio < 1 + (self.factor - 1) / 3:
+            return False
+        if seen.values[onset] > self._alone * ratio:
+            return False
+        self._level, self._in_a_row, self._alone = (
+            self._level * ratio,
+            self._in_a_row * ratio,
+            self._alone * ratio,
+        )
+        self._high = 0
+        return True
 
     def _follow(self, seen: Points, start: int, stop: int) -> int:
         self._disturbed = True
