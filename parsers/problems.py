@@ -19,6 +19,8 @@ class Problems:
     def added_to(self, batches: list[Batch], run: str = "") -> list[Batch]:
         if self._unsaid:
             batches = batches or [Batch(run)]
-            batches[-1].problems += self._unsaid
+            batches[-1].problems = (
+                batches[-1].problems + self._unsaid
+            )  # a copy of the batch may share the list
             self._unsaid = []
         return batches

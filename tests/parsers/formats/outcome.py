@@ -1,7 +1,7 @@
 """What a parser's batches come to, in a form that can be compared."""
 
 import random
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -62,6 +62,16 @@ class Outcome:
             run.console += batch.console
             self.problems += batch.problems
         return self
+
+    def comparable(self):
+        """Without what says nothing, and with NaN equal to itself."""
+        runs = {}
+        for key, run in self.runs.items():
+            points = {metric: series for metric, series in run.points.items() if series}
+            facts = {name: repr(value) for name, value in run.facts.items()}
+            if (said := replace(run, points=points, facts=facts)) != Run():
+                runs[key] = said
+        return runs, sorted(self.problems)
 
 
 def read(path, *pieces, ended=True):
