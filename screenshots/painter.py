@@ -8,15 +8,14 @@ from rich.style import Style
 from runtop.tui.lines import Line
 
 CELL_WIDTH, CELL_HEIGHT, MARGIN, CAPTION_HEIGHT = 9, 18, 14, 30
-BACKGROUND, FOREGROUND = "#14161b", "#d8dce4"
-COLOURS = {
-    "red": "#f2606b",
-    "green": "#7fcf8b",
-    "yellow": "#e9c46a",
-    "blue": "#6ea8fe",
-    "magenta": "#cf8ef4",
-    "cyan": "#56ccdb",
-}
+Theme = dict[str, str]  # a terminal's colours, by Rich's names
+_NAMES = ["background", "foreground", "black", "red", "green", "yellow", "bright_blue", "magenta", "cyan", "bright_white"]
+DARK = dict(
+    zip(_NAMES, ["14161b", "d8dce4", "14161b", "ea4d5a", "7fcf8b", "e9c46a", "6ea8fe", "cf8ef4", "56ccdb", "fff"], strict=True)
+)
+LIGHT = dict(
+    zip(_NAMES, ["fbfbf8", "24292f", "000", "cf222e", "1a7f37", "b8860b", "0969da", "8250df", "12808c", "fff"], strict=True)
+)
 BRAILLE_DOTS = ((0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3))  # by bit
 # Left, top, width and height, as shares of a cell.
 ACROSS, DOWN, LOWER, UPPER = (
@@ -39,36 +38,40 @@ SHAPES = {
 }
 
 
-def paint(lines: list[Line], caption: str) -> str:
+def paint(lines: list[Line], caption: str, theme: Theme = DARK) -> str:
     width = sum(span.width for span in lines[0]) * CELL_WIDTH + 2 * MARGIN
     height = len(lines) * CELL_HEIGHT + MARGIN + CAPTION_HEIGHT
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}"'
         ' font-family="DejaVu Sans Mono, Menlo, monospace" font-size="15">',
-        f'<rect width="{width}" height="{height}" rx="8" fill="{BACKGROUND}"/>',
+        f'<rect width="{width}" height="{height}" rx="8" fill="#{theme["background"]}"/>',
         f'<text x="{width / 2}" y="19" font-size="12" text-anchor="middle" fill="#79808f">',
         f"{escape(caption)}</text>",
     ]
     for row, line in enumerate(lines):
         x = MARGIN
         for span in line:
-            parts.append(_span(span.text, Style.parse(span.style), x, CAPTION_HEIGHT + row * CELL_HEIGHT))
+            parts.append(
+                _span(span.text, Style.parse(span.style), x, CAPTION_HEIGHT + row * CELL_HEIGHT, theme)
+            )
             x += span.width * CELL_WIDTH
     return "\n".join([*filter(None, parts), "</svg>"])
 
 
-def _span(text: str, style: Style, x: int, y: int) -> str:
-    colour = COLOURS.get(style.color.name, FOREGROUND) if style.color else FOREGROUND
-    behind = ""
+def _span(text: str, style: Style, x: int, y: int, theme: Theme) -> str:
+    colour = theme[style.color.name if style.color else "foreground"]
+    ground = theme[style.bgcolor.name if style.bgcolor else "background"]
     if style.reverse:
-        behind = _rectangle(x, y, cell_len(text) * CELL_WIDTH, CELL_HEIGHT, f' fill="{colour}"')
-        colour = BACKGROUND
+        colour, ground = ground, colour
+    behind = ""
+    if ground != theme["background"]:
+        behind = _rectangle(x, y, cell_len(text) * CELL_WIDTH, CELL_HEIGHT, f' fill="#{ground}"')
     glyphs = ""
     for glyph in text:
         glyphs += _glyph(glyph, x, y)
         x += cell_len(glyph) * CELL_WIDTH
     looks = ' font-weight="bold"' * bool(style.bold) + ' fill-opacity="0.5"' * bool(style.dim)
-    return behind + (glyphs and f'<g fill="{colour}"{looks}>{glyphs}</g>')
+    return behind + (glyphs and f'<g fill="#{colour}"{looks}>{glyphs}</g>')
 
 
 def _glyph(glyph: str, x: int, y: int) -> str:

@@ -1,11 +1,15 @@
 """Styled lines of text, and ways to lay them out. All that is shown passes through `put`."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from runtop.model.formatting import inert
+
+_NUMBER_AT_END = re.compile(r"(?<![\w.,])\d[\d.,e+-]{0,30}$")
+_NUMBER_GOES_ON = re.compile(r"[.,e+-]{0,2}\d|[kMGT]\b")
 
 
 class Target(NamedTuple):
@@ -35,7 +39,7 @@ def put(text: str, style: str = "", width: int | None = None, *, right: bool = F
     if width <= 0:
         return Span("", style, 0)
     if cells > width:
-        return Span(set_cell_size(text, width - 1) + "…", style, width)
+        return Span(set_cell_size(_shortened(text, width - 1) + "…", width), style, width)
     return Span(" " * (width - cells) + text if right else text + " " * (width - cells), style, width)
 
 
@@ -155,6 +159,12 @@ def table(rows: Sequence[Sequence[Span]], right: Iterable[int] = ()) -> list[Lin
         ]
         for row in rows
     ]
+
+
+def _shortened(text: str, width: int) -> str:
+    """A number goes whole or not at all: what is left of 1187 must not read as 11."""
+    kept = set_cell_size(text, width)
+    return _NUMBER_AT_END.sub("", kept) if _NUMBER_GOES_ON.match(text, len(kept)) else kept
 
 
 def _cells(text: str) -> int:

@@ -1,6 +1,10 @@
 """Colours and glyphs. Only the terminal's own colours are used, so its theme decides, dark or light."""
 
+from typing import Literal
+
 from runtop.model.kinds import Role, Severity, State
+
+ShownState = State | Literal["stale"]
 
 FAINT = "dim"
 STRONG = "bold"
@@ -9,14 +13,20 @@ CHOSEN = "bold cyan"
 GOOD = "green"
 WARNING = "yellow"
 BAD = "bold red"
+BLUE = "bright_blue"  # plain blue is hard to read on black
+# Both colours are given, since the terminal's own may be dark or light. Bold would turn black to grey.
+ALARM = "bright_white on red"
+NOTICE = "black on yellow"
+RESTART = ("↻", BLUE)
 
-STATES: dict[State, tuple[str, str]] = {
+STATES: dict[ShownState, tuple[str, str]] = {
     "running": ("●", GOOD),
     "stalled": ("◐", BAD),
     "finished": ("✔", ACCENT),
     "failed": ("✖", BAD),
     "stopped": ("■", FAINT),
     "pending": ("○", WARNING),
+    "stale": ("?", WARNING),
 }
 SEVERITIES: dict[Severity, tuple[str, str]] = {
     "critical": ("✖", BAD),
@@ -30,11 +40,11 @@ ROLE_COLOURS: dict[Role | None, str] = {
     "throughput": "green",
     "step_time": "green",
     "grad_norm": "yellow",
-    "lr": "blue",
+    "lr": BLUE,
     "accuracy": "magenta",
-    None: "blue",
+    None: BLUE,
 }
-_RUN_COLOURS = ("cyan", "magenta", "green", "yellow", "blue", "red")
+_RUN_COLOURS = ("cyan", "magenta", "green", "yellow", BLUE, "red")
 
 
 def run_colour(index: int) -> str:

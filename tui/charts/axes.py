@@ -33,17 +33,13 @@ def value_axis(low: float, high: float, rows: int, *, logarithmic: bool) -> Axis
     if high - low <= max(size * 1e-9, _SMALLEST):
         margin = size / 10 if size >= _SMALLEST else 1.0
         low, high = low - margin, high + margin
-    most = max(2, min(8, (rows + 1) // 2))
     if logarithmic and high > 5 * low:
-        return _decades(low, high, most)
-    notch = _round_up((high - low) / 25)
-    rounded = math.floor(low / notch) * notch
-    low, high = rounded if rounded > 0 or not logarithmic else low, math.ceil(high / notch) * notch
-    step = _round_up((high - low) / most)
-    while len(_multiples(low, high, step)) < 2:
-        step = _round_up(step * 0.39)
-    ticks = tuple((tick, _label(tick, step, size)) for tick in _multiples(low, high, step))
-    return Axis(low, high, ticks, logarithmic)
+        return _decades(low, high, max(2, min(8, (rows + 1) // 2)))
+    bottom, top, step = _on_whole_rows(low, high, rows)
+    if logarithmic:
+        bottom = max(bottom, low * 0.8)
+    ticks = tuple((tick, _label(tick, step, size)) for tick in _multiples(bottom, top, step))
+    return Axis(bottom, top, ticks, logarithmic)
 
 
 def x_axis(low: float, high: float, columns: int, *, is_time: bool, exact: bool) -> Axis:
@@ -70,6 +66,22 @@ def clock(seconds: float) -> str:
         if count:
             parts.append(f"{count}{unit}")
     return "".join(parts[:2]) or "0"
+
+
+def _on_whole_rows(low: float, high: float, rows: int) -> tuple[float, float, float]:
+    """The tightest limits, and their tick step, that put every tick in the middle of a row."""
+    least = 1 if rows < 5 else max(2, rows // 8)
+    power = math.floor(math.log10((high - low) / rows))
+    steps = [lead * 10.0 ** (power + more) for more in range(4) for lead in (1, 2, 5)]
+    scales = sorted((step / apart, step) for step in steps for apart in range(least, least + 5))
+    fitting = []
+    for row, step in scales:
+        bottom = (math.floor(low / row + 0.5) - 0.5) * row
+        if high <= (top := bottom + rows * row):
+            fitting.append((bottom, top, step))
+            if len(_multiples(bottom, top, step)) >= min(rows, 2 if rows < 9 else 3):
+                return fitting[-1]
+    return fitting[0] if fitting else (low, high, steps[-1])  # one row cannot always centre a tick
 
 
 def _decades(low: float, high: float, most: int) -> Axis:

@@ -1,6 +1,7 @@
 """The plotting area of a chart: envelopes at the back, lines over them, marks on top."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 
@@ -20,6 +21,7 @@ class Canvas:
         self._x, self._y = x, y
         self._columns, self._rows = columns, rows
         self._grid = [[_EMPTY] * columns for _ in range(rows)]
+        self._lines_in: Counter[tuple[int, int]] = Counter()
 
     def column_of(self, x: float) -> int:
         return self._dot_x(x) // 2
@@ -28,30 +30,51 @@ class Canvas:
         return self._rows - 1 - self._dot_y(y) // 4
 
     def envelope(self, bins: Sequence[Bin], colour: str) -> None:
-        """Each bin's range, stippled so that a noisy series is a haze behind its line and not a block."""
-        cells: Cells = {}
-        for each in bins:
-            if math.isnan(each.mean) or self._y.share(each.high) < 0 or self._y.share(each.low) > 1:
-                continue
-            x, low, high = self._dot_x(middle(each)), self._dot_y(each.low), self._dot_y(each.high)
-            for y in (*range(low + (low + x) % 2, high, 2), low, high):
+        """Each bin's range: stippled, so that noise is a haze behind the line, but solid for a spike."""
+        ranges = [
+            (self._dot_x(middle(each)), self._dot_y(each.low), self._dot_y(each.high))
+            for each in bins
+            if self._y.share(each.high) >= 0 and self._y.share(each.low) <= 1 and not math.isnan(each.mean)
+        ]
+        if not ranges:
+            return
+        usual = sorted(high - low for _, low, high in ranges)[len(ranges) * 9 // 10]
+        haze: Cells = {}
+        spikes: Cells = {}
+        for x, low, high in ranges:
+            is_spike = high - low > 2 * usual + 4
+            cells = spikes if is_spike else haze
+            for y in range(low, high + 1) if is_spike else (*range(low + (low + x) % 2, high, 2), low, high):
                 place = self._rows - 1 - y // 4, x // 2
                 cells[place] = cells.get(place, 0) | _BITS[x % 2][y % 4]
-        self._paint(cells, f"dim {colour}")
+        self._paint(haze, f"dim {colour}")
+        self._paint(spikes, colour)
 
-    def line(self, bins: Sequence[Bin], colour: str, label: str) -> None:
-        """It breaks at NaN and where it leaves the chart. `label` goes at its end."""
-        strokes: list[Stroke] = []
-        for is_drawn, stretch in groupby(bins, lambda each: self._is_inside(each.smooth)):
-            if is_drawn:
-                dots: list[Dot] = [(self._dot_x(middle(each)), self._dot_y(each.smooth)) for each in stretch]
-                strokes.append(tuple(dots))
-        self._paint(plotter.plot(strokes, self._columns, self._rows), colour)
+    def line(self, bins: Sequence[Bin], colour: str) -> None:
+        """It breaks at NaN and where it leaves the chart. Lines that share cells take turns with them."""
+        strokes: list[Stroke] = [
+            tuple([self._dot(each) for each in stretch])
+            for is_drawn, stretch in groupby(bins, lambda each: self._is_inside(each.smooth))
+            if is_drawn
+        ]
+        cells = plotter.plot(strokes, self._columns, self._rows)
+        for place in cells:
+            self._lines_in[place] += 1
+        self._paint(
+            {place: bits for place, bits in cells.items() if sum(place) // 2 % self._lines_in[place] == 0},
+            colour,
+        )
         for stroke in strokes:
             if len(stroke) == 1:  # one dot is too easily missed
-                self._mark(stroke[0], "•", colour)
-        if label and strokes:
-            self._mark(strokes[-1][-1], label, f"bold {colour}")
+                self._grid[self._rows - 1 - stroke[0][1] // 4][stroke[0][0] // 2] = "•", colour
+
+    def label(self, bins: Sequence[Bin], digit: str, colour: str) -> None:
+        """At the line's end, or left of the labels that are there already."""
+        if last := next((each for each in reversed(bins) if self._is_inside(each.smooth)), None):
+            row, column = self._grid[self.row_of(last.smooth)], self.column_of(middle(last))
+            while column and row[column][0].isdigit():
+                column -= 1
+            row[column] = digit, f"bold {colour}"
 
     def exceptions(self, bins: Sequence[Bin], colour: str) -> None:
         """Marks for the values that have no place on the axis."""
@@ -76,8 +99,8 @@ class Canvas:
     def _is_inside(self, value: float) -> bool:
         return not math.isnan(value) and -1e-9 <= self._y.share(value) <= 1 + 1e-9
 
-    def _mark(self, dot: Dot, glyph: str, style: str) -> None:
-        self._grid[self._rows - 1 - dot[1] // 4][dot[0] // 2] = glyph, style
+    def _dot(self, of: Bin) -> Dot:
+        return self._dot_x(middle(of)), self._dot_y(of.smooth)
 
     def _paint(self, cells: Cells, style: str) -> None:
         for (row, column), bits in cells.items():

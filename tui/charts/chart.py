@@ -10,6 +10,7 @@ from runtop.tui.charts.axes import Axis, value_axis, x_axis
 from runtop.tui.charts.canvas import Canvas, middle, spans_of
 from runtop.tui.lines import Line, gap, put
 
+SPEEDS = ("throughput", "step_time")
 STEADY_RANGE = 0.25  # the least share of its level that a speed is drawn over, or jitter looks like collapse
 _LEAST_GUTTER = 5
 _OUTLYING_SHARE = 0.05
@@ -41,6 +42,7 @@ class Chart:
     steady: bool = False
     zoom: tuple[float, float] | None = None
     cursor: float | None = None
+    sketch: bool = False  # envelopes without lines, which needs no plotext
 
 
 @dataclass(frozen=True)
@@ -99,8 +101,12 @@ def _painted(canvas: Canvas, chart: Chart, marks: list[Mark]) -> Canvas:
         if not any(_is_tall(trace.bins, mark.x, canvas) for trace in chart.traces):
             canvas.rule(mark.x, "┊", f"dim {mark.style.removeprefix('bold ')}")
     for trace in reversed(chart.traces):
-        canvas.line(trace.bins, trace.colour, trace.label)
+        if not chart.sketch:
+            canvas.line(trace.bins, trace.colour)
+    for trace in reversed(chart.traces):
         canvas.exceptions(trace.bins, trace.colour)
+        if trace.label:
+            canvas.label(trace.bins, trace.label, trace.colour)
     if chart.cursor is not None:
         canvas.rule(chart.cursor, "│", "")
     return canvas

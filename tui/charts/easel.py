@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Hashable
+from dataclasses import replace
 
 from runtop.tui.charts.chart import Chart, Drawing, draw
 from runtop.tui.store import remember
@@ -23,10 +24,12 @@ class Easel:
     def drawing(self, subject: Hashable, chart: Chart) -> Drawing | None:
         """Of this chart or, when the frame's time is spent, of the previous one of this subject and size."""
         slot = subject, chart.width, chart.height
+        if not self.ready:
+            chart, self.wanted = replace(chart, sketch=True), True
         kept, drawing = self._kept.get(slot, (None, None))
         if kept == chart:
             return drawing
-        if not self.ready or self._spent > _SECONDS_A_FRAME:
+        if self._spent > _SECONDS_A_FRAME:
             self.wanted = True
             return drawing
         started = time.perf_counter()

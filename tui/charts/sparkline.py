@@ -4,26 +4,29 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 
+from runtop.model.kinds import Role
 from runtop.model.snapshot import Bin
 from runtop.tui import theme
 from runtop.tui.charts.canvas import spans_of
-from runtop.tui.charts.chart import STEADY_RANGE
+from runtop.tui.charts.chart import SPEEDS, STEADY_RANGE
 from runtop.tui.lines import Line, gap, put
 
-_LEVELS = "▁▂▃▄▅▆▇█"
+_LEVELS = "▁▂▃▄▅▆▇"  # a full block would run into the line above
 _SPIKE_RANGES = 4  # so many usual ranges from its bin's mean, a value is shown in the mean's place
 
 
 @lru_cache(maxsize=256)
-def sparkline(bins: tuple[Bin, ...], width: int, colour: str, *, steady: bool = False) -> Line:
+def sparkline(bins: tuple[Bin, ...], width: int, role: Role | None) -> Line:
     """`bins` are at most `width`, and are stretched over it."""
     if not bins or width < 1:
         return [gap(width)]
-    values = _telling_values(bins)
+    values, colour = _telling_values(bins), theme.ROLE_COLOURS[role]
     finite = [value for value in values if not math.isnan(value)]
     low, high = min(finite, default=0.0), max(finite, default=0.0)
-    if steady:
+    if role in SPEEDS:
         low = min(low, high - abs(high) * STEADY_RANGE)
+    elif len(finite) >= 8 and (later := max(finite[1:])) > low:
+        high = min(high, later + (later - low) / 3)  # or the first steps would flatten all the rest
     cells = []
     for each, value in zip(bins, values, strict=True):
         if each.nonfinite or math.isnan(value):

@@ -4,7 +4,7 @@ from runtop.tui import theme
 from runtop.tui.lines import Line, Target, aimed, fit, gap, indented, put, wrapped
 from runtop.tui.panes import parts
 from runtop.tui.panes.banners import Banner
-from runtop.tui.scene import Scene
+from runtop.tui.scene import WIDE_WIDTH, Scene
 
 
 def listed_alerts(scene: Scene) -> list[Banner]:
@@ -46,7 +46,8 @@ def _block(banner: Banner, width: int, *, chosen: bool) -> list[Line]:
     glyph, style = theme.SEVERITIES[alert.severity]
     style = style if alert.active else theme.FAINT
     message = alert.message if alert.active or alert.severity == "info" else f"{alert.message} (over)"
-    where = alert.file and f"{alert.file}{f':{alert.line}' if alert.line else ''}"
+    file = alert.file if width >= WIDE_WIDTH else (alert.file or "").rpartition("/")[2]
+    where = file and f"{file}{f':{alert.line}' if alert.line else ''}"
     head = indented(wrapped(message, style if alert.active else "", width - 3)[:2], 2) or [[gap(2)]]
     head[0][0] = put(f"{glyph} ", style)
     evidence = " · ".join(filter(None, [run.name if run else "", alert.detail, where]))

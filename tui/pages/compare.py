@@ -60,7 +60,11 @@ def compare_page(scene: Scene, height: int) -> list[Line]:
 def _results(runs: Sequence[ComparedRun], width: int) -> list[Line]:
     """A table or, where that is too wide, a few lines for each run."""
     results = [_result(run, is_baseline=index == 0) for index, run in enumerate(runs)]
-    columns = table([[put(title, theme.FAINT) for title in _TITLES], *results], right=(0, 1, 3, 4, 5))
+    titles = [
+        put(title * any(result[at].width for result in results), theme.FAINT)
+        for at, title in enumerate(_TITLES)
+    ]
+    columns = table([titles, *results], right=(0, 1, 3, 4, 5))
     names = min(widest(run.name for run in runs) + 3, width - width_of(columns[0]) - 2)
     if names >= min(16, widest(run.name for run in runs)):
         labels = [

@@ -6,7 +6,7 @@ from runtop.tui.lines import Line, beside, flowed, gap, indented, put
 from runtop.tui.pages.document import document, entries, section
 from runtop.tui.scene import Scene
 
-_COLUMN_WIDTH = 52
+_COLUMN_WIDTH = 50
 
 
 def help_page(scene: Scene, height: int) -> list[Line]:
@@ -24,7 +24,7 @@ def help_page(scene: Scene, height: int) -> list[Line]:
     glyphs += [(*theme.SEVERITIES[severity], severity) for severity in ("critical", "warning")]
     glyphs += [
         ("×", theme.BAD, "NaN or Inf"),
-        ("↻", "blue", "restart"),
+        (*theme.RESTART, "restart"),
         ("↑", "", "off the chart"),
         ("◆", "", "marked"),
     ]

@@ -18,7 +18,7 @@ def info_page(scene: Scene, height: int) -> list[Line]:
         return []
     age = scene.age(run.last_write)
     summary = {
-        "state": run.state,
+        "state": parts.state_of(run),
         "step": f"{parts.steps_text(run)} {parts.percent_text(run)}".strip(),
         "ETA": parts.eta_text(run),
         "last line": age and f"{age} ago",

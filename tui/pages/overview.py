@@ -118,7 +118,7 @@ def _run_heading(scene: Scene, shown: range) -> Line:
     note = joined(([put(text, theme.ACCENT)] for text in notes if text), parts.DOT, scene.width // 2)
     facts = [
         [put_name(run.name, theme.STRONG, min(widest([run.name]), scene.width - width_of(note) - 8))],
-        [put(run.state, theme.STATES[run.state][1])],
+        [parts.state_word(run)],
         [put(parts.job_text(run))] if run.job else [],
         [put(f"best {best}")] if best else [],
     ]

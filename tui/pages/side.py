@@ -18,7 +18,7 @@ _MOST_CHART = 14
 def side_pane(scene: Scene, height: int) -> list[Line]:
     for_runs = min(2 + 3 * len(scene.runs), max(4, height // 2))
     machine = gpus.gpu_rows(scene, scene.width, min(max(1, height - for_runs), height - 3))
-    if height - len(machine) >= for_runs + 3:
+    if height - len(machine) >= for_runs + 3 and height >= 14:
         machine += [gpus.host_line(host, scene.width) for host in scene.snapshot.hosts[:1]]
     room = height - len(machine)
     lines = _runs(scene, room)
@@ -30,13 +30,21 @@ def side_pane(scene: Scene, height: int) -> list[Line]:
 
 
 def _runs(scene: Scene, room: int) -> list[Line]:
-    """Every run gets a line before any gets a third metric, and the selected run gets what is left."""
-    live = [run for run in scene.runs if run.state in LIVE_STATES and run is not scene.run]
+    """Live runs get their loss and speed before ended ones get a line; the selected run gets what is left."""
+    top = min(scene.state.tops.get("runs", 0), scene.index)
+    live = [run for run in scene.runs[top:] if run.state in LIVE_STATES and run is not scene.run]
     least = min(len(scene.metrics), 2 if room < 12 else _MOST_HEADLINES) or 1
-    spare = room - len(scene.runs) - least
-    each = max(0, min(_MOST_HEADLINES, spare // len(live))) if live else 0
-    own = min(len(scene.metrics), least + max(0, spare - sum(len(run.headline[:each]) for run in live))) or 1
-    shown = scene.visible("runs", len(scene.runs), max(1, room - own - (spare < 0 and room > 5)), scene.index)
+
+    def rows_for(each: int) -> int:
+        return least + sum(len(run.headline[:each]) for run in live)
+
+    each = next((each for each in (_MOST_HEADLINES, 3) if len(scene.runs) + rows_for(each) <= room), 0)
+    headings = min(len(scene.runs), len(live) + 2)
+    each = each or next((each for each in (2, 1) if headings + rows_for(each) <= room), 0)
+    spare = room - len(scene.runs) - rows_for(each)
+    own = min(len(scene.metrics), least + max(0, spare)) or 1
+    listed = len(scene.runs) + min(0, spare) - (spare < 0 and room > 5)
+    shown = scene.visible("runs", len(scene.runs), max(1, listed), scene.index)
 
     def metrics_of(run: RunSummary) -> list[Metric]:
         if run is not scene.run:
@@ -63,8 +71,8 @@ def _heading(scene: Scene, run: RunSummary, *, folded: bool) -> Line:
     """A run that has no lines of its own shows its loss here."""
     chosen = run is scene.run
     eta = parts.eta_text(run)
-    outlook = put(f"ETA {eta}") if eta else put(run.state, theme.STATES[run.state][1])
-    if not eta and run.state in ("running", "stopped") and run.last_write:
+    outlook = put(f"ETA {eta}") if eta else parts.state_word(run)
+    if not eta and parts.state_of(run) in ("running", "stopped") and run.last_write:
         outlook = put(f"{scene.age(run.last_write)} ago", theme.FAINT)
     first = parts.value_of(run.loss) if folded and run.loss else put(parts.steps_text(run), theme.FAINT)
     percent = put(parts.percent_text(run))

@@ -1,5 +1,6 @@
 """Trouble, across the whole width of the screen."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -10,6 +11,8 @@ from runtop.tui import theme
 from runtop.tui.lines import Line, Target, aimed, put, spread, text_of, width_of, wrapped
 from runtop.tui.scene import Scene
 from runtop.tui.state import BannerKey
+
+_WHEN = re.compile(r" (?:since|at|after|from) step .*")
 
 
 class Banner(NamedTuple):
@@ -60,15 +63,18 @@ def banner_lines(banners: list[Banner], width: int, room: int) -> list[Line]:
     spare = room - sum(map(len, heads))
     lines: list[Line] = []
     for banner, head in zip(banners, heads, strict=False):
-        glyph, colour = theme.SEVERITIES[banner.alert.severity]
-        style = f"{colour} reverse"
-        rows = [[put(f" {' ' if at else glyph} {text}", f"bold {style}")] for at, text in enumerate(head)]
-        rest = " · ".join(filter(None, [_name_unless_in(head, banner), banner.alert.detail]))
-        if rest and width_of(rows[-1]) + min(len(rest), 30) + 3 <= width:
-            rows[-1].append(put(f" · {rest}", style.removeprefix("bold ")))
-        elif rest and spare:
-            rows.append([put(f"   {rest}", style.removeprefix("bold "))])
+        glyph, is_critical = theme.SEVERITIES[banner.alert.severity][0], banner.alert.severity == "critical"
+        style = theme.ALARM if is_critical else theme.NOTICE
+        loud = f"bold {style}" if is_critical else style
+        rows = [[put(f" {' ' if at else glyph} {text}", loud)] for at, text in enumerate(head)]
+        name = _name_unless_in(head, banner)
+        rest = " · ".join(filter(None, [name, banner.alert.detail]))
+        left = width - width_of(rows[-1]) - 3
+        if rest and spare and left < min(len(rest), 40):
+            rows.append([put(f"   {rest}", style)])
             spare -= 1
+        elif rest and left >= min(len(rest), 8):
+            rows[-1].append(put(f" · {rest}", style))
         lines += [aimed(_filled(row, width), banner.target) for row in rows]
     if lines and (hidden := len(banners) - len(heads)):
         more = f" +{hidden} more "
@@ -105,6 +111,9 @@ def _head(banner: Banner, width: int) -> list[str]:
     if banner.run and put(named := f"{banner.run.name}: {message}").width <= width - 4:
         return [named]
     lines = [text_of(line) for line in wrapped(message, "", width - 3)]
+    if len(lines) == 2 and (when := _WHEN.search(message)) and when.start() <= len(lines[0]):
+        together = [message[: when.start()], when[0].strip()]
+        lines = together if len(together[1]) <= width - 3 else lines
     return lines if len(lines) <= 2 else [lines[0], " ".join(lines[1:])]
 
 

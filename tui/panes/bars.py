@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from runtop.tui import theme
 from runtop.tui.charts.sparkline import bar
 from runtop.tui.lines import Line, Target, aimed, gap, joined, put, put_name, spread, width_of
-from runtop.tui.panes.parts import counted
+from runtop.tui.panes.parts import counted, state_of
 from runtop.tui.scene import Scene
 
 _PROMPTS = {"runs": "filter runs", "metrics": "filter metrics", "search": "search"}
 
 
 def header(scene: Scene) -> Line:
-    counts = Counter(run.state for run in scene.snapshot.runs)
+    counts = Counter(map(state_of, scene.snapshot.runs))
     states = [
         [put(glyph, style), put(f" {counts[state]:,} {state}")]
         for state, (glyph, style) in theme.STATES.items()
@@ -51,9 +51,9 @@ def _flags(scene: Scene) -> Line:
     """Whatever makes the screen less than the live truth."""
     snapshot, flags = scene.store.latest, []
     if snapshot.stale:
-        flags.append([put(" STALE ", "bold red reverse")])
+        flags.append([put(" STALE ", f"bold {theme.ALARM}")])
     if scene.state.paused:
-        flags.append([put(" PAUSED ", "bold yellow reverse")])
+        flags.append([put(" PAUSED ", theme.NOTICE)])
     if scene.source.simulated:
         flags.append([put(" simulated ", "magenta reverse")])
     if snapshot.loading is not None:

@@ -60,7 +60,7 @@ def memory_text(used: int | None, total: int | None) -> str:
         return ""
     if total is None:
         return size_text(used)
-    return f"{used / _GIB:.{0 if total >= 10 * _GIB else 1}f}/{total / _GIB:.0f}G"
+    return f"{used / _GIB:.{0 if used >= 9.95 * _GIB else 1}f}/{total / _GIB:.0f}G"
 
 
 def trouble_of(gpu: Gpu) -> Span | None:

@@ -71,6 +71,6 @@ def _row(row: LogRow, width: int, column: int, search: str, *, chosen: bool) -> 
     text = inert(row.text)[column : column + 2 * width]
     pieces = re.split(f"({re.escape(search)})", text, flags=re.IGNORECASE) if search else [text]
     line = [pointer(chosen=chosen)]
-    line += [put(piece, "yellow reverse" if index % 2 else style) for index, piece in enumerate(pieces)]
+    line += [put(piece, theme.NOTICE if index % 2 else style) for index, piece in enumerate(pieces)]
     tags = f"{f' ×{row.repeats}' if row.repeats > 1 else ''}{' ▸' if row.folded else ''}"
     return spread(line, [put(f"{tags} ", theme.ACCENT)], width) if tags else fit(line, width)

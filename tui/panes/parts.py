@@ -1,9 +1,10 @@
 """Small pieces that many panes show in the same way."""
 
 import math
+import re
 
 from runtop.model.formatting import format_duration, format_value
-from runtop.model.kinds import Fact
+from runtop.model.kinds import LIVE_STATES, Fact
 from runtop.model.snapshot import Metric, RunDetail, RunSummary
 from runtop.model.view import CurveRequest
 from runtop.tui import theme
@@ -11,7 +12,7 @@ from runtop.tui.charts.sparkline import sparkline
 from runtop.tui.lines import Line, Span, fit, gap, put, width_of
 from runtop.tui.scene import Scene
 
-SPEEDS = ("throughput", "step_time")
+_PER_SECOND = re.compile(r"(?:[_ ]per[_ ]|/)s(?:ec(?:ond)?)?\b", re.IGNORECASE)
 DOT = put(" · ", theme.FAINT)
 
 
@@ -52,11 +53,11 @@ def progress_of(run: RunSummary) -> float | None:
 
 def percent_text(run: RunSummary) -> str:
     share = progress_of(run)
-    return "" if share is None else f"{int(share * 100 + 1e-9)}%"
+    return "" if share is None else "100%" if share == 1 else f"{min(0.99, share):.0%}"
 
 
 def eta_text(run: RunSummary) -> str:
-    known = run.eta_seconds is not None and math.isfinite(run.eta_seconds)
+    known = run.eta_seconds is not None and math.isfinite(run.eta_seconds) and not run.stale
     return format_duration(run.eta_seconds or 0) if known else ""
 
 
@@ -73,8 +74,23 @@ def job_text(run: RunSummary) -> str:
     return f"job {run.job.id} {run.job.state.lower()}{nodes}{left}"
 
 
+def state_of(run: RunSummary) -> theme.ShownState:
+    """A run that was live when its monitor was last heard may be anything by now."""
+    return "stale" if run.stale and run.state in LIVE_STATES else run.state
+
+
 def state_glyph(run: RunSummary) -> Span:
-    return put(*theme.STATES[run.state])
+    return put(*theme.STATES[state_of(run)])
+
+
+def state_word(run: RunSummary) -> Span:
+    return put(state_of(run), theme.STATES[state_of(run)][1])
+
+
+def speed_unit(speed: Metric) -> str:
+    """`perf/tokens_per_second` is tokens/s."""
+    name = speed.name if speed.name.endswith(("/s", "/sec")) else speed.name.rpartition("/")[2]
+    return speed.unit or _PER_SECOND.sub("/s", name)
 
 
 def name_style(run: RunSummary, *, chosen: bool) -> str:
@@ -90,8 +106,7 @@ def trend(scene: Scene, run: RunSummary, metric: Metric, width: int) -> Line:
     if width < 3:
         return [gap(width)]
     curve = scene.curve(CurveRequest(run.id, metric.name, width, last=scene.state.chart.window))
-    steady = metric.role in SPEEDS
-    return sparkline(curve.bins if curve else (), width, theme.ROLE_COLOURS[metric.role], steady=steady)
+    return sparkline(curve.bins if curve else (), width, metric.role)
 
 
 def heading(title: Line, width: int, note: Line | None = None) -> Line:

@@ -6,7 +6,7 @@ from runtop.model.roles import series_key
 from runtop.model.snapshot import Bin, Curve, Metric, RunSummary
 from runtop.model.view import CurveRequest
 from runtop.tui import theme
-from runtop.tui.charts.chart import Chart, Drawing, Mark, Trace
+from runtop.tui.charts.chart import SPEEDS, Chart, Drawing, Mark, Trace
 from runtop.tui.lines import Line, Target, aimed, fit, gap, joined, padded, put, put_name, widest
 from runtop.tui.panes import parts
 from runtop.tui.scene import Scene
@@ -90,7 +90,7 @@ def plot(
         is_time=options.axis == "time",
         log_scale=options.log_scale,
         clip=options.clip,
-        steady=series[0].metric.role in parts.SPEEDS,
+        steady=series[0].metric.role in SPEEDS,
         zoom=options.zoom,
         cursor=cursor,
     )
@@ -125,12 +125,14 @@ def tile(scene: Scene, metric: Metric, width: int, height: int, *, chosen: bool 
 
 
 def legend(series: list[Series], width: int) -> list[Line]:
-    """A part for each overlaid run."""
-    room = max(12, width // max(1, min(len(series), 4)) - 6)
+    """A part for each overlaid run, with its current value."""
+    room = max(12, width // max(1, min(len(series), 4)) - 14)
     return [
         [
             put(f"{each.label} ", f"bold {each.colour}"),
             put_name(each.run.name, each.colour, min(room, widest([each.run.name]))),
+            gap(),
+            parts.value_of(each.metric),
         ]
         for each in sorted(series, key=lambda each: each.label)
     ]
@@ -166,7 +168,7 @@ def _within(bins: tuple[Bin, ...], limits: tuple[float, float] | None) -> tuple[
 
 def _marks(scene: Scene, series: Series, bins: tuple[Bin, ...]) -> tuple[Mark, ...]:
     detail = scene.detail_of(series.run)
-    steps = [(step, "↻", "blue") for step in detail.restarts]
+    steps = [(step, *theme.RESTART) for step in detail.restarts]
     steps += [
         (alert.step, *theme.SEVERITIES[alert.severity])
         for alert in detail.alerts

@@ -6,13 +6,15 @@ from typing import NamedTuple
 from runtop.model.snapshot import RunSummary
 from runtop.tui import theme
 from runtop.tui.charts.sparkline import bar
-from runtop.tui.lines import Line, Span, Target, aimed, fit, gap, put, put_name, widest
+from runtop.tui.lines import Line, Span, Target, aimed, fit, gap, put, put_name, widest, width_of
 from runtop.tui.panes import parts
 from runtop.tui.scene import WIDE_WIDTH, Scene
 
 _LEAST_NAME = 14
 _LEAST_TREND = 8
+_USUAL_TREND = 16
 _MOST_TREND = 36
+_LEAST_NOTE = 24
 
 
 class _Column(NamedTuple):
@@ -61,7 +63,7 @@ def _columns(scene: Scene, runs: list[RunSummary], title: str) -> list[_Column]:
         )
 
     wide = scene.width >= WIDE_WIDTH
-    before = [_Column("state", 8, _state)] if wide else []
+    before = [_Column("state", 8, lambda run: [parts.state_word(run)])] if wide else []
     before += texts("step", parts.steps_text, 5)
     if wide and any(parts.progress_of(run) is not None for run in runs):
         before.append(_Column("", 12, _progress))
@@ -71,8 +73,8 @@ def _columns(scene: Scene, runs: list[RunSummary], title: str) -> list[_Column]:
         width = max(6, *(parts.value_of(run.loss).width for run in runs if run.loss))
         before.append(_Column("reward" if names == {"reward"} else "loss", width, _loss(width), True))
     after = []
-    if speed_width := max((sum(span.width for span in _speed(run)) for run in runs), default=0):
-        after.append(_Column("speed", min(speed_width, 24 if wide else 13), _speed))
+    if speed_width := max((width_of(_speed(run)) for run in runs), default=0):
+        after.append(_Column("speed", min(speed_width, 24 if wide else 16), _speed))
     after += texts("ETA", parts.eta_text, 3)
     after += texts("age", lambda run: "…" if run.loading else scene.age(run.last_write), 3, theme.FAINT)
 
@@ -81,6 +83,11 @@ def _columns(scene: Scene, runs: list[RunSummary], title: str) -> list[_Column]:
     longest = max(widest(run.name for run in runs) + 2 * any(run.alerts for run in runs), len(title))
     name = min(longest, max(_LEAST_NAME - 2, room - _LEAST_TREND - 2)) if has_trend else room
     spark = min(room - name - 2, _MOST_TREND) if has_trend else -2
+    spare = room - min(name, longest) - min(spark, _USUAL_TREND) - 4
+    if spare >= _LEAST_NOTE and (note := min(spare, max(width_of(_note(run)) for run in runs))):
+        after.append(_Column("", note, _note))
+        room -= note + 2
+        spark = min(spark, room - min(name, longest) - 2)
     name = max(4, room - spark - 2)
 
     def trend(run: RunSummary) -> Line:
@@ -98,13 +105,16 @@ def _name(run: RunSummary, width: int, *, chosen: bool) -> Line:
     return [put_name(run.name, style, min(width - 2, widest([run.name]))), gap(), glyph]
 
 
-def _state(run: RunSummary) -> Line:
-    return [put(run.state, theme.STATES[run.state][1])]
+def _note(run: RunSummary) -> Line:
+    """What is wrong with it, or else where it runs."""
+    if run.alerts:
+        return [put(run.alerts[0].message, parts.name_style(run, chosen=False))]
+    return [put(parts.job_text(run), theme.FAINT)]
 
 
 def _progress(run: RunSummary) -> Line:
     share = parts.progress_of(run)
-    return [] if share is None else bar(share, 12, theme.STATES[run.state][1])
+    return [] if share is None else bar(share, 12, theme.STATES[parts.state_of(run)][1])
 
 
 def _loss(width: int) -> Callable[[RunSummary], Line]:
@@ -114,5 +124,5 @@ def _loss(width: int) -> Callable[[RunSummary], Line]:
 def _speed(run: RunSummary) -> Line:
     if run.speed is None:
         return []
-    unit = run.speed.unit or run.speed.name
+    unit = parts.speed_unit(run.speed)
     return [put(parts.value_text(run.speed.last), "", 6, right=True), put(f" {unit}", theme.FAINT)]

@@ -49,7 +49,9 @@ def _locale_is_utf8() -> bool:
 @lru_cache(maxsize=256)
 def _style(name: str, colour: bool) -> Style:
     style = Style.parse(name) if name else Style.null()
-    return style if colour else style.without_color
+    if colour:
+        return style
+    return style.without_color + Style(reverse=True) if style.bgcolor else style.without_color
 
 
 @lru_cache(maxsize=1024)

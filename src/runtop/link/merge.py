@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from runtop.link.connection import Connection
-from runtop.model.snapshot import Problem, Snapshot
+from runtop.model.snapshot import Problem, RunSummary, Snapshot
 
 
 def merge(
@@ -23,7 +25,7 @@ def merge(
     hosts |= {host.name: host for snapshot in on_nodes for host in snapshot.hosts}
     troubles = [Problem(link.target.label, why) for link in (*monitors, *nodes) if (why := _trouble(link))]
     return Snapshot(
-        runs=tuple(run for snapshot in snapshots for run in snapshot.runs),
+        runs=tuple(run for monitor in monitors for run in _runs(monitor)),
         details=tuple(detail for snapshot in snapshots for detail in snapshot.details),
         curves=tuple(curve for snapshot in snapshots for curve in snapshot.curves),
         log=next((snapshot.log for snapshot in snapshots if snapshot.log), None),
@@ -35,6 +37,11 @@ def merge(
         loading=_loading(monitors),
         stale=any(monitor.silent or (monitor.failure and monitor.snapshot) for monitor in monitors),
     )
+
+
+def _runs(monitor: Connection) -> Sequence[RunSummary]:
+    runs = monitor.snapshot.runs if monitor.snapshot else ()
+    return [replace(run, stale=True) for run in runs] if _trouble(monitor) else runs
 
 
 def _trouble(link: Connection) -> str | None:

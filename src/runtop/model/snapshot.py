@@ -38,6 +38,7 @@ class RunSummary(Struct, frozen=True, omit_defaults=True):
     writer_alive: bool | None = None
     gpus: tuple[str, ...] = ()  # UUIDs
     job: Job | None = None
+    stale: bool = False  # its monitor has stopped answering, so this is as last seen
 
 
 class RankStatus(Struct, frozen=True, omit_defaults=True):
