@@ -5,7 +5,7 @@ from runtop.parsers.notices.sign import Sign
 ACTIVITIES = (
     Sign(
         "finished",
-        "train|optimization done|epochs completed",
+        "training|trainer.fit|ion done|epochs completed",
         r"(?<!after )(?<!until )(?<!when )(?<!once )\b(?:pre-?)?training (?:is |has |was |successfully )?"
         r"(?:finished|completed?|done|ended)\b(?!\W+(?:for |of )?(?:epoch|step|fold|\d+ ?%))"
         r"|\b(?:finished|done|completed|end of) training\b(?! (?:for |of |on )?(?:epoch|step|batch|iter"
@@ -28,13 +28,13 @@ ACTIVITIES = (
     ),
     Sign(
         "checkpoint",
-        "sav|checkpoint|snapshot|writing model",
+        "saving|save|checkpoint|snapshotting|writing model",
         r"\bsav(?:ing|ed)\b|\bsave (?:the )?(?:model|checkpoint|ckpt|best)|\bcheckpointing (?:at|to|\w+\.\.)"
         r"|\bsnapshotting\b|\bwriting (?:model|checkpoint)",
     ),
     Sign(
         "evaluating",
-        "eval|valid|test|sampl|generating|task/s",
+        "eval|valid|test|sampling|generating|task/s",
         r"\b(?:evaluating|validating|testing|sampling|generating)\b|\btask/s"
         r"|\b(?:run(?:ning)?|begin|start(?:ing)?) (?:\w+ )?(?:eval|valid|test)"
         r"|(?:^|[\s\[(*])(?:eval(?:uate|uation)?|valid(?:ation)?|test)(?:[\])]|: +[\[\d]| dataloader"

@@ -3,7 +3,13 @@
 from runtop.parsers.notices.sign import Sign
 
 _MEMORY = (
-    Sign("oom", "oom", r"detected \d+ oom[-_]kill|\bOOMKilled\b(?!\W+false)|oom-kill(?:er)?:", "host", True),
+    Sign(
+        "oom",
+        "oom|oomkill",
+        r"detected \d+ oom[-_]kill|\bOOMKilled\b(?!\W+false)|oom-kill(?:er)?:",
+        "host",
+        True,
+    ),
     Sign("oom", "out of memory", r"task \d[\d,-]*: out of memory|out of memory: kill", "host", True),
     Sign("oom", "out_of_memory", r"(?-i:(?<!\w)OUT_OF_MEMORY\b)", "host", True),
     Sign(
@@ -40,7 +46,7 @@ _MEMORY = (
 _DISK = (
     Sign(
         "disk_full",
-        "space|quota|disk is full|enospc",
+        "no space|h space|quota|disk is full|enospc",
         r"no space left on device|disk quota exceeded|not enough space on the disk|disk is full|\bENOSPC\b",
     ),
     Sign("disk_full", "writer failed", r"PytorchStreamWriter failed writing file"),
@@ -87,7 +93,7 @@ _COMMUNICATION = (
     ),
     Sign(
         "comm_error",
-        "ccl|dist|rendezvous|gloo|horovod|mpi_|pass monitored",
+        "nccl|rccl|hccl|distback|distnet|diststore|rendezvous|gloo|horovod|mpi_|pass monitored",
         r"\b[nrh]ccl (?:error|failure)(?: in:|:| \d)"
         r"|\bnccl(?:System|Internal|UnhandledCuda|InvalidUsage)Error"
         r"|\bDist(?:Backend|Network|Store)Error:|Rendezvous\w+Error(?::|$)|error: \[\S*gloo/"
@@ -150,7 +156,7 @@ _NUMBERS = (
     Sign("overflow", "overflow", r"overflow\W+(?:detected|rank \d+ )?.*(?:skipping|ignoring)"),
     Sign(
         "nonfinite",
-        "nan|inf|finite",
+        "nan|nans|inf|finite|invalid loss",
         r"\bloss(?: value)? (?:is|became|was|went|has become|turned) (?:nan|-?inf(?:inite)?|not finite"
         r"|non-?finite)\b"
         r"|\b(?:nan|non-?finite)(?:(?: or |/)inf\w*)? (?:training )?loss\b(?! ?[:=] ?(?:false|true|0))"
@@ -160,7 +166,7 @@ _NUMBERS = (
     ),
     Sign(
         "nonfinite",
-        "nan|inf|finite",
+        "nan|nans|inf|finite|invalid loss",
         r"\bgrad(?:ient)?s?(?:[ _]norm)? (?:is|are|contains?) (?:nan|inf|non-?finite|not finite)\b"
         r"|\b(?:nan|non-?finite)(?:(?: or |/)inf)? (?:(?:detected"
         r"|found) )?(?:in )?(?:local )?grad(?:ient)?s?\b"
@@ -169,7 +175,7 @@ _NUMBERS = (
     ),
     Sign(
         "nonfinite",
-        "nan",
+        "nan|nans",
         r"returned nan values|tensor had nan values"
         r"|error: .*(?:contains?|found|encountered|detected)\b.*\bnans?\b"
         r"|error: .*\bnans?\b.* (?:found|encountered|detected)|invalid value \(nan\) encountered",

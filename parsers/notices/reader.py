@@ -2,23 +2,16 @@
 
 import re
 from dataclasses import replace
-from functools import lru_cache
 
 from runtop.model.alert_settings import AlertSettings
 from runtop.model.batch import Notice, Place
-from runtop.parsers.notices import exits, tracebacks
-from runtop.parsers.notices.activities import ACTIVITIES
+from runtop.parsers.notices import exits
+from runtop.parsers.notices.clues import signs_in
 from runtop.parsers.notices.failures import FAILURES
 from runtop.parsers.notices.prefixes import is_below_error, is_source_code, rank_in, split_labels
 from runtop.parsers.notices.sign import Sign, quote
 from runtop.parsers.notices.tracebacks import Raised, Tracebacks
 
-_SIGNS = (*FAILURES, *ACTIVITIES)
-_CLUES = {
-    clue.encode()
-    for clues in (exits.CLUES, tracebacks.CLUES, *(sign.clues for sign in _SIGNS))
-    for clue in clues.split("|")
-}
 _HEAD, _TAIL = 700, 200  # how much of a long line is read
 _LONGEST_SEARCHED = 20_000  # by custom rules, and for a NaN in a tensor
 
@@ -44,7 +37,12 @@ class NoticeReader:
     def __init__(self, settings: AlertSettings) -> None:
         self._custom = [(rule.name, re.compile(rule.regex)) for rule in settings.custom if rule.regex]
         self._tracebacks = Tracebacks()
-        self.wants_every_line = bool(self._custom)
+        self.wants_every_line = bool(self._custom)  # even those with metrics
+
+    @property
+    def needs_next_line(self) -> bool:
+        """While false, a line in which `find_clues` finds nothing may be left out."""
+        return self.wants_every_line or self._tracebacks.expecting
 
     def read(self, text: str, place: Place) -> Notice | None:
         notice = self._built_in(text, place)
@@ -62,7 +60,7 @@ class NoticeReader:
 
     def _built_in(self, whole: str, place: Place) -> Notice | None:
         text = whole if len(whole) <= _HEAD + _TAIL else f"{whole[:_HEAD]} … {whole[-_TAIL:]}"
-        signs = _signs_worth_trying(text.encode(errors="replace").translate(None, b"0123456789"))
+        signs = signs_in(text.encode(errors="replace"))
         if signs is None and not self._tracebacks.expecting and (text is whole or "nan" not in whole):
             return None
         labels, message = split_labels(text)
@@ -77,16 +75,6 @@ class NoticeReader:
         if "nan" in whole and (found := _NAN_IN_TENSOR.search(whole[len(labels) : _LONGEST_SEARCHED])):
             return Notice("nonfinite", quote(found.string, found.start()), place, "a printed tensor")
         return _first_sign(signs or (), message, place) or exits.read_exit(message, place)
-
-
-@lru_cache(maxsize=2048)
-def _signs_worth_trying(shape: bytes) -> tuple[Sign, ...] | None:
-    """None for a line with no clue at all. Logs repeat themselves but for their digits, hence the cache."""
-    lower = shape.lower()
-    present = {clue.decode() for clue in _CLUES if clue in lower}
-    if not present:
-        return None
-    return tuple(sign for sign in _SIGNS if not present.isdisjoint(sign.clues.split("|")))
 
 
 def _first_sign(signs: tuple[Sign, ...], message: str, place: Place) -> Notice | None:

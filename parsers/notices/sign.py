@@ -2,24 +2,35 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from runtop.model.batch import Notice, NoticeKind, Place
 
 _LONGEST_QUOTE = 400
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Sign:
     kind: NoticeKind
-    clues: str  # lower-case fragments without digits, between bars; `pattern` is tried only if one is there
+    # Lower-case fragments without digits, between bars; `pattern` is tried only if one is there.
+    # One of three letters must end a word.
+    clues: str
     pattern: str  # ignores case; a group named `detail` overrides the field
     detail: str = ""
     fatal: bool = False
     echo: bool = False
     in_warnings: bool = True  # whether it counts on a line logged as a mere warning
 
+    @cached_property
+    def clue_set(self) -> frozenset[str]:
+        return frozenset(self.clues.split("|"))
+
+    @cached_property
+    def _compiled(self) -> re.Pattern[str]:
+        return re.compile(self.pattern, re.IGNORECASE)
+
     def find(self, message: str) -> re.Match[str] | None:
-        return re.search(self.pattern, message, re.IGNORECASE)
+        return self._compiled.search(message)
 
     def notice(self, found: re.Match[str], place: Place) -> Notice:
         detail = found.groupdict().get("detail") or self.detail
