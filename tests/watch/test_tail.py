@@ -59,7 +59,7 @@ def test_writes_to_a_renamed_file_are_read_before_its_successor(log, new_name):
     append(old, lines(5, 8))
     append(log, lines(8, 12))
     assert follower.drain() == lines(0, 12)
-    assert follower.restarts == ["continued"]
+    assert follower.restarts == ["rotated" if new_name.endswith(".1") else "replaced"]
 
 
 def test_what_was_unread_at_a_copy_and_truncation_is_taken_from_the_gzipped_copy(log):

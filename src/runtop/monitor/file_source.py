@@ -15,6 +15,7 @@ from runtop.monitor.source import Source
 from runtop.parsers.detect import AutoParser, preview
 from runtop.runs.origin import Origin
 from runtop.watch.found import Block, Found
+from runtop.watch.seam import Seam
 from runtop.watch.tail import Tail
 
 BLOCK_BYTES = 1 << 20
@@ -24,15 +25,18 @@ _HEAD_BYTES, _TAIL_BYTES = 16 << 10, 128 << 10
 _JUDGE_HELD_SECONDS = 2.0
 # And after this long, a last line that has no newline is taken to be all there is.
 _ENDED_SECONDS = 30.0
+_MOST_PARTS = 10_000
+_MADE_OF_LINES = (Format.TEXT, Format.CSV)
 
 
 @dataclass(frozen=True, slots=True)
 class _Part:
-    """Where a rotated part begins within the stream."""
+    """Where a rotated part, or what follows a hole in one, begins within the stream."""
 
     offset: int
-    lines: int
+    lines: int  # before its file
     path: str
+    start: int  # its offset in that file
 
 
 class FileSource(Source):
@@ -65,11 +69,11 @@ class FileSource(Source):
     def locate(self, alert: Alert) -> Alert:
         if alert.offset is None or (self._stand_in and self.loading):
             return replace(alert, line=None, offset=None) if self._stand_in else alert
-        if len(self._parts) < 2 and (not self._parts or self._parts[0].path == alert.file):
+        if not self._parts:
             return alert
         part = self._parts[max(0, bisect_right(self._parts, alert.offset, key=lambda part: part.offset) - 1)]
         line = alert.line and alert.line - part.lines
-        return replace(alert, file=part.path, offset=alert.offset - part.offset, line=line)
+        return replace(alert, file=part.path, offset=alert.offset - part.offset + part.start, line=line)
 
     def explain(self) -> list[str]:
         return self._parser.explain()
@@ -82,7 +86,7 @@ class FileSource(Source):
         self._parser = AutoParser(self.origin.path, self._reading.config, explain=self._reading.explain)
         self._parts: list[_Part] = []
         self._bytes_read = self._lines_read = 0
-        self._ends_in_newline = True
+        self._seam = Seam()
         self._held_as: tuple[bool, bool] | None = None
 
     def _read(self) -> bool:
@@ -109,18 +113,37 @@ class FileSource(Source):
         return self.loading
 
     def _take(self, block: Block) -> None:
-        if block.restart == "rewritten" or (block.restart and not self._parser.continues_with(block.data)):
-            self._reread()
-        elif block.restart and not self._ends_in_newline:
-            self._feed(b"\n")
-        if block.restart or not self._parts:
-            path = self.origin.path if self.found.pipe else block.path
-            self._parts.append(_Part(self._bytes_read, self._lines_read, path))
+        if not block.data:
+            return
+        if block.restart:
+            self._cross_to(block)
+        ending, data = self._seam.bridge(block)
+        if ending:
+            self._feed(ending)
+        self._note_place(block, block.offset + len(block.data) - len(data))
         if self.loading:
             self.activity.was_written(self._tail.modified)
         else:
             self.activity.grew()
-        self._feed(block.data)
+        self._feed(data)
+
+    def _cross_to(self, block: Block) -> None:
+        if block.restart == "rewritten" or self._parser.format not in _MADE_OF_LINES:
+            self._reread()
+        elif self._seam.is_completed_by(block.data):
+            return
+        elif block.restart == "replaced" and not self._parser.continues_with(block.data):
+            self._reread()
+        elif ending := self._seam.ending():
+            self._feed(ending)
+
+    def _note_place(self, block: Block, start: int) -> None:
+        last = self._parts[-1] if self._parts and not block.restart else None
+        if last is None:
+            path = self.origin.path if self.found.pipe else block.path
+            self._parts.append(_Part(self._bytes_read, self._lines_read, path, start))
+        elif start - last.start != self._bytes_read - last.offset and len(self._parts) < _MOST_PARTS:
+            self._parts.append(_Part(self._bytes_read, last.lines, last.path, start))
 
     def _feed(self, data: bytes) -> None:
         if self._held_as is not None:
@@ -129,8 +152,8 @@ class FileSource(Source):
         batches = self._parser.feed(data)
         self._feeds.add(batches, self._parser.format, live=not self.loading)
         self._bytes_read += len(data)
-        self._ends_in_newline = data.endswith(b"\n")
-        if self._parser.format is Format.TEXT:
+        self._seam.saw(data)
+        if self._parser.format in _MADE_OF_LINES:
             self._lines_read += data.count(b"\n")
         for feed in self._feeds.by_key.values():
             feed.changed |= not feed.track.is_followed

@@ -29,6 +29,7 @@ class Cursor:
         self._transcode: Transcoder | None = None
         self._transcoded = 0
         self._broken_at: int | None = None
+        self._after_hole = False
 
     @property
     def problem(self) -> str | None:
@@ -138,7 +139,7 @@ class Cursor:
         self._nuls_until = scan + len(data) - len(content)
         if content:
             if self._nuls_until - self.offset >= len(_HOLE) and self._last[-1:] not in (b"", b"\n", b"\0"):
-                self._broken_at = self.offset
+                self._broken_at, self._after_hole = self.offset, True
             self._jump_to(self._nuls_until)
         return self.empty_block() if data and self._nuls_until < file.size else None
 
@@ -159,7 +160,8 @@ class Cursor:
         if self._transcode:
             data, offset = self._transcode(data), self._transcoded
             self._transcoded += len(data)
-        return Block(data.replace(b"\0", b"") if damaged else data, self.path, offset)
+        after_hole, self._after_hole = self._after_hole, False
+        return Block(data.replace(b"\0", b"") if damaged else data, self.path, offset, after_hole=after_hole)
 
     def _head_of(self, file: OpenFile) -> bytes:
         if not self._start:

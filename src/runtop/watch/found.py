@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from runtop.watch.cursor import Cursor
     from runtop.watch.pipe import Pipe
 
-Restart = Literal["continued", "rewritten"]
+# What came before is kept as an older part, is gone, or is about to be served again.
+Restart = Literal["rotated", "replaced", "rewritten"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,3 +36,4 @@ class Block:
     path: str  # the part that it is from
     offset: int  # in that part's decoded bytes; jumps over a hole of NULs
     restart: Restart | None = None
+    after_hole: bool = False  # one that began in the middle of a line

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from runtop.watch.folder import Folder
 from runtop.watch.opened import reason_for
-from runtop.watch.rotation import group_parts, rotated_without_base
+from runtop.watch.rotation import group_parts, is_packed_log, rotated_without_base
 from runtop.watch.selection import ENVIRONMENT_MARKS, Selection
 
 _NAMES_PER_TURN = 256
@@ -54,6 +54,8 @@ class Listing:
         for count, name in enumerate(names, 1):
             if name in self.folder.files or takes(prefix + name, relative + name, name):
                 self.files[name] = groups.get(name, [])
+            elif is_packed_log(name) and self.selection.globs_allow(relative + name, name):
+                self.problems[prefix + name] = "of compressed files, only gzip is read"
             if not count % _NAMES_PER_TURN:
                 yield
 

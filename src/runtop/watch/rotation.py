@@ -45,6 +45,14 @@ def rotated_without_base(base: str, parts: list[str]) -> bool:
     return parts == [f"{base}.1"] or any(part.endswith(".gz") for part in parts)
 
 
+def is_packed_log(name: str) -> bool:
+    """Whether it is a log or a part of one, compressed by something other than gzip."""
+    if not name.endswith((".bz2", ".xz", ".zst")):
+        return False
+    plain = name.rpartition(".")[0]
+    return plain.endswith((".log", ".out", ".err")) or base_of(plain) is not None
+
+
 def older_parts(path: str) -> list[str]:
     """The paths of the file's rotated and gzipped parts as they are now, oldest first."""
     folder, name = os.path.split(path)

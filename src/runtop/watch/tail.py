@@ -13,6 +13,7 @@ from runtop.watch.encoding import Transcoder, utf16_codec
 from runtop.watch.found import Block, Found, Restart
 from runtop.watch.inflate import Inflater
 from runtop.watch.opened import HEAD_SIZE, OpenFile, reason_for
+from runtop.watch.rotation import base_of
 
 __all__ = ["Block", "Tail"]
 
@@ -188,7 +189,7 @@ class Tail:
             self._passed.append(finished)
             self._note_damage(cursor, complete=True)
         if self._served:
-            self._restart = "continued"
+            self._restart = "rotated" if finished and base_of(os.path.basename(cursor.path)) else "replaced"
 
     def _read_from(self, cursor: Cursor, file: OpenFile, limit: int) -> Block | None:
         block = cursor.read(file, limit)
