@@ -33,7 +33,7 @@ class ScriptedMonitor:
         if options.stdin_fd is not None:
             self.facts["stdin"] = os.read(options.stdin_fd, 100).decode()
         self.backlog = {"backlog": 5, "endless": 10**9}.get(options.paths[0] if options.paths else "", 0)
-        self.alerts, self.news, self.snapshots = [], [], 0
+        self.alerts, self.news, self.snapshots = {}, [], 0
 
     def poll(self, budget):
         for path in filter(os.path.isfile, self.paths):
@@ -41,7 +41,7 @@ class ScriptedMonitor:
                 if key not in self.alerts:
                     alert = Alert(key, "crash", "critical", True, key, file=path)
                     self.news.append(AlertChange(alert, path, path, history=not self.snapshots))
-                    self.alerts.append(key)
+                    self.alerts[key] = alert
                     self.revision += 1
         if not self.backlog:
             return 0.05
@@ -56,7 +56,9 @@ class ScriptedMonitor:
         self.snapshots += 1
         news, self.news = tuple(self.news), []
         return Snapshot(
-            runs=tuple(RunSummary(path, path, "running") for path in self.paths),
+            runs=tuple(
+                RunSummary(path, path, "running", alerts=tuple(self.alerts.values())) for path in self.paths
+            ),
             details=tuple(RunDetail(run, files=(run,), facts=self.facts) for run in view.details),
             curves=tuple(Curve(request) for request in view.curves),
             log=view.log and LogWindow(view.log, view.log.file or "main.log"),

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from runtop.link.child import Child
+from runtop.link.continuity import Continuity
 from runtop.link.delta import apply_update
 from runtop.link.messages import Refusal, Update
 from runtop.link.naming import add_host
@@ -35,8 +36,7 @@ class Connection:
         self._view = view
         self._changed = changed
         self._child: Child | None = None
-        self._told: dict[tuple[str | None, str], bool] = {}  # whether each alert was active when last told
-        self._has_loaded = False
+        self._continuity = Continuity()
         self._lock = threading.Lock()
         self._closed = threading.Event()
         self._spawned = threading.Event()
@@ -102,7 +102,7 @@ class Connection:
 
     def _listen(self, child: Child) -> Failure | None:
         snapshot = Snapshot()
-        rereading = self._has_loaded
+        self._continuity.begin_life(self.snapshot)
         for reply in child.replies():
             if isinstance(reply, Refusal):
                 self.refusal = reply.reason
@@ -112,28 +112,14 @@ class Connection:
             if isinstance(reply, Update):
                 if self.target.host:
                     reply = replace(reply, fresh=add_host(self.target.host, reply.fresh))
-                snapshot = apply_update(snapshot, reply)
-                self._has_loaded |= snapshot.loading is None
-                self._changed_to(snapshot, self._untold(snapshot.news, rereading))
+                snapshot = self._continuity.carry_on(apply_update(snapshot, reply))
+                self._changed_to(snapshot)
             elif self.silent != was_silent:
                 self._changed(())
         return None
 
-    def _changed_to(self, snapshot: Snapshot, news: tuple[AlertChange, ...]) -> None:
-        if news:  # first, so that nobody sees a run end and leaves before hearing why
-            self._changed(news)
+    def _changed_to(self, snapshot: Snapshot) -> None:
+        if snapshot.news:  # first, so that nobody sees a run end and leaves before hearing why
+            self._changed(snapshot.news)
         self.snapshot, self.failure, self.refusal = snapshot, None, None
         self._changed(())
-
-    def _untold(self, news: tuple[AlertChange, ...], rereading: bool) -> tuple[AlertChange, ...]:
-        """A restarted monitor calls everything history, even a crash that came while it was away."""
-        untold = []
-        for change in news:
-            incident, active = (change.run, change.alert.key), change.alert.active
-            told = self._told.get(incident)
-            self._told[incident] = active
-            if change.history and told == active:
-                continue
-            missed = rereading and change.history and (active or told)
-            untold.append(replace(change, history=False) if missed else change)
-        return tuple(untold)

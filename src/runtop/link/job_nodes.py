@@ -1,6 +1,7 @@
 """Monitors on the nodes of a Slurm job, started with `srun --overlap`, that report only their GPUs."""
 
 import itertools
+import os
 import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -27,6 +28,8 @@ _SRUN_OPTIONS = (
     "--immediate=20",
     "--quiet",
 )
+# srun takes most variables of these families for options. The exceptions say how to reach the controller.
+_SRUN_DEFAULT = re.compile(r"SRUN_|SLURM_(?!CONF|CLUSTERS$|JWT$|SACK_)")
 _NAME = re.compile(r"(?:[^,\[]|\[[^]]*\])+")
 _FIRST_RANGE = re.compile(r"([^[]*)\[(\d+(?:-\d+)?(?:,\d+(?:-\d+)?)*)\](.*)")
 
@@ -98,10 +101,15 @@ def _target(job: Job, node: str, via: str | None, options: Options) -> Target:
     command: tuple[str, ...]
     srun = ("srun", f"--jobid={job.allocation or job.id}", f"--nodelist={node}", *_SRUN_OPTIONS)
     if via is None:
-        command = (*srun, *LOCAL_RUNTOP, "_serve")
+        command = (*_without_srun_defaults(), *srun, *LOCAL_RUNTOP, "_serve")
     else:
         command = remote.ssh_command(via, [*srun, *remote.remote_runtop(), "_serve"])
     return Target(f"job {job.id} on {node}", command, options, node, _describe, _RETRY_SECONDS)
+
+
+def _without_srun_defaults() -> tuple[str, ...]:
+    """In a shell from salloc they ask for that allocation's CPUs and memory, which this job may lack."""
+    return ("env", *(word for name in os.environ if _SRUN_DEFAULT.match(name) for word in ("-u", name)))
 
 
 def _describe(status: int, stderr: bytes) -> Failure:

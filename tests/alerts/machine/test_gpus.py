@@ -15,12 +15,15 @@ class Machine:
         self.judge = GpuJudge(AlertSettings(**settings))
         self.running = {"a": ("GPU-0", "GPU-1")}
         self.now = 1000.0
+        self.histories = [(), (), ()]
 
     def read(self, seconds, changes=None):
         for _ in range(seconds // 2):
             fields = [{"utilization": 96} | (changes or {}).get(index, {}) for index in range(3)]
+            for index, each in enumerate(fields):
+                self.histories[index] = (*self.histories[index][-59:], each["utilization"])
             gpus = [
-                Gpu("h", index, f"GPU-{index}", history=(each["utilization"],), **each)
+                Gpu("h", index, f"GPU-{index}", history=self.histories[index], **each)
                 for index, each in enumerate(fields)
             ]
             self.judge.observe(Host("h", tuple(gpus)), self.running, self.now)
@@ -96,6 +99,21 @@ def test_a_slowdown_says_what_changed_on_the_runs_own_gpus():
     assert explained({0: starved, 1: starved}) == "GPU use fell from 96% to 31%"
     assert explained({1: starved}) == "use of GPU 1 fell from 96% to 31%"
     assert explained({0: {"utilization": 88}, 2: HOT | starved}) == ""
+
+
+def test_a_slowdown_is_explained_within_seconds_and_for_as_long_as_it_lasts():
+    starved = {"utilization": 31}
+    machine = Machine().read(60).read(4, {0: starved | HOT, 1: starved})
+    said = "throughput down 45%; GPU 0 thermally throttled; GPU use fell from 96% to 31%"
+    assert machine.judge.explain("a", SLOW).message == said
+    assert machine.read(3600, {0: starved | HOT, 1: starved}).judge.explain("a", SLOW).message == said
+
+
+def test_a_gpu_that_always_worked_in_bursts_has_not_fallen():
+    machine = Machine()
+    for _ in range(30):
+        machine.read(6).read(4, {0: IDLE})
+    assert machine.judge.explain("a", SLOW) == SLOW
 
 
 def test_an_observation_stays_with_its_own_alert():

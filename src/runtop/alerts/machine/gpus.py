@@ -1,6 +1,7 @@
 """Judge a machine's GPU readings, for the machine and for each run on it."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -14,14 +15,21 @@ from runtop.model.machine import Host
 
 _LONGEST_GAP_SECONDS = 40.0  # between readings; a longer one is a clock step or a suspend, and proves nothing
 _RUNS_REMEMBERED = 1000
+_SLOWDOWNS_REMEMBERED = 100  # of a run
 _EXPLAINED_KINDS = ("throughput_drop", "straggler", "stall")
+
+
+@dataclass(slots=True)
+class _Slowdown:
+    usual: dict[str, float]  # each GPU's use before it, which a long slowdown would otherwise wear away
+    observation: str = ""
 
 
 class _Run:
     def __init__(self) -> None:
         self.usage = Usage()
         self.incidents = Incidents()
-        self.observations: dict[str, str] = {}  # by alert key
+        self.slowdowns: dict[str, _Slowdown] = {}  # by alert key
 
 
 class GpuJudge:
@@ -61,21 +69,27 @@ class GpuJudge:
         run = self._runs.get(run_id)
         if run is None or alert.kind not in _EXPLAINED_KINDS:
             return alert
-        if alert.active and (seen := self._observation(run.usage)):
-            run.observations[alert.key] = seen
-        observation = run.observations.get(alert.key)
-        if observation is None:
+        slowdown = run.slowdowns.get(alert.key)
+        if alert.active:
+            slowdown = run.slowdowns[alert.key] = slowdown or _Slowdown(run.usage.usual())
+            slowdown.observation = self._observation(run.usage, slowdown.usual) or slowdown.observation
+            if len(run.slowdowns) > _SLOWDOWNS_REMEMBERED:
+                del run.slowdowns[next(iter(run.slowdowns))]
+        if slowdown is None or not (observation := slowdown.observation):
             return alert
         evidence = alert.evidence | {"gpu_observation": observation}
         return replace(alert, message=f"{alert.message}; {observation}", evidence=evidence)
 
-    def _observation(self, usage: Usage) -> str:
+    def _observation(self, usage: Usage, usual: Mapping[str, float]) -> str:
         lost = [record.gpu for record in usage.records.values() if record.gpu.lost]
-        throttled = [gpu for gpu in self._health.throttled if gpu.uuid in usage.records]
+        # Beside a slowdown, throttling that is too young for an alert of its own is worth a word.
+        lasting = {gpu.uuid: gpu for gpu in self._health.throttled}
+        readings = (lasting.get(uuid, record.gpu) for uuid, record in usage.records.items())
+        throttled = [gpu for gpu in readings if gpu.throttled and not gpu.stale]
         parts = (
             f"{wording.named(lost)} lost" if lost else None,
             wording.throttled(throttled) if throttled else None,
-            usage.fall_in_words(),
+            usage.fall_in_words(usual),
         )
         return "; ".join(filter(None, parts))
 

@@ -1,7 +1,8 @@
 """How one run has used its GPUs: `gpu_idle`, and a fall in use that goes with a slowdown."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from statistics import fmean
 
 from runtop.alerts.machine import wording
@@ -12,6 +13,7 @@ from runtop.model.machine import Gpu
 _IDLE_PERCENT = 2
 _FALL_PERCENT = 20  # points of utilisation
 _LEVEL_SAMPLES = 5  # a single reading may fall between two kernels
+_STEADY_SAMPLES = 2  # are enough, after readings that never fell
 _LEVEL_SECONDS = 10.0
 _LEVELS_KEPT = 180
 
@@ -31,13 +33,22 @@ class _Record:
             self._levels.append(level)
             self._level_due_in = _LEVEL_SECONDS
 
-    def fall(self) -> tuple[float, float] | None:
-        """From what, to what. The upper quartile stands for before, as the slow stretch is in there too."""
-        now = _level(self.gpu)
-        if now is None or not self._levels:
+    @property
+    def usual(self) -> float | None:
+        """The upper quartile, as the start of a slow stretch is among the levels too."""
+        return sorted(self._levels)[len(self._levels) * 3 // 4] if self._levels else None
+
+    def fallen_to(self, usual: float) -> float | None:
+        level, low = _level(self.gpu), usual - _FALL_PERCENT
+        if level is None:
             return None
-        before = sorted(self._levels)[len(self._levels) * 3 // 4]
-        return (before, now) if before - now >= _FALL_PERCENT else None
+        # An alert is told once, seconds after a sudden fall, when a mean would be half of each level.
+        known = [use for use in self.gpu.history if use is not None]
+        since = list(takewhile(lambda use: use <= low, reversed(known[-_LEVEL_SAMPLES:])))
+        earlier = known[: len(known) - len(since)][-2 * _LEVEL_SAMPLES :]
+        if len(since) >= _STEADY_SAMPLES and len(earlier) >= _LEVEL_SAMPLES and min(earlier) > low:
+            return fmean(since)
+        return level if level <= low else None
 
 
 class Usage:
@@ -67,8 +78,15 @@ class Usage:
             evidence={"host": gpus[0].host, "gpus": ",".join(gpu.uuid for gpu in gpus)},
         )
 
-    def fall_in_words(self) -> str | None:
-        fallen = [(record.gpu, fall) for record in self.records.values() if (fall := record.fall())]
+    def usual(self) -> dict[str, float]:
+        return {uuid: usual for uuid, record in self.records.items() if (usual := record.usual) is not None}
+
+    def fall_in_words(self, usual: Mapping[str, float]) -> str | None:
+        fallen = [
+            (record.gpu, (usual[uuid], level))
+            for uuid, record in self.records.items()
+            if uuid in usual and (level := record.fallen_to(usual[uuid])) is not None
+        ]
         if not fallen:
             return None
         before, now = (fmean(fall[end] for _, fall in fallen) for end in (0, 1))
