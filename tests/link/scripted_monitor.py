@@ -9,7 +9,7 @@ from pathlib import Path
 
 from runtop.link.server import serve
 from runtop.model.alert import Alert, AlertChange
-from runtop.model.machine import Host
+from runtop.model.machine import Gpu, Host
 from runtop.model.options import UsageError
 from runtop.model.snapshot import Curve, LogWindow, RunDetail, RunSummary, Snapshot
 
@@ -62,7 +62,7 @@ class ScriptedMonitor:
             details=tuple(RunDetail(run, files=(run,), facts=self.facts) for run in view.details),
             curves=tuple(Curve(request) for request in view.curves),
             log=view.log and LogWindow(view.log, view.log.file or "main.log"),
-            hosts=(Host("box"),),
+            hosts=(Host("box", (Gpu("box", 0, "GPU-0"),)),),
             news=news,
             loading=0.5 if self.backlog else None,
         )

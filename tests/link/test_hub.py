@@ -94,7 +94,7 @@ def test_a_dead_monitor_is_restarted_and_what_it_missed_is_news(open_hub, tmp_pa
     log.write_text("old\nmissed\n")
     down = listener.any(lambda snapshot: snapshot.outages)
     assert "signal 9" in down.outages[0].reason
-    assert down.stale and down.runs
+    assert down.stale and down.runs[0].stale and down.hosts[0].gpus[0].stale
     back = listener.latest(lambda snapshot: snapshot.details[0].facts["pid"] != pid)
     assert not back.stale and not back.outages
     assert [(each.alert.key, each.history) for each in listener.news] == [("old", True), ("missed", False)]

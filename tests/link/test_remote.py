@@ -96,6 +96,21 @@ def test_a_host_that_is_down_leaves_the_others_working(open_hub, fake_ssh):
     assert snapshot.loading is None and not snapshot.stale
 
 
+def test_a_path_that_another_host_refuses_is_a_usage_error(open_hub, fake_ssh):
+    fake_ssh()
+    with pytest.raises(UsageError, match=r"^n1: refuse: no such folder$"):
+        open_hub("a", "n1:refuse").wait_started()
+
+
+def test_following_gives_up_only_if_no_host_can_come_up_by_itself(open_hub, fake_ssh):
+    fake_ssh("exit 255")
+    open_hub("n1:runs").wait_started()
+    fake_ssh("exit 127")
+    open_hub("a", "n1:runs").wait_started()
+    with pytest.raises(UsageError, match="was not found there"):
+        open_hub("n1:runs").wait_started()
+
+
 def test_node_lists_are_expanded():
     names = ["g08", "g09", "g10", "g3", "login", "r1n5", "r1n6", "r2n5", "r2n6"]
     assert list(node_names("g[08-10,3],login,r[1-2]n[5,6]")) == names

@@ -29,10 +29,9 @@ class Connection:
     ) -> None:
         self.target = target
         self.snapshot: Snapshot | None = None
-        self.failure: str | None = None  # why it is down, until it answers again
-        self.refusal: str | None = None
+        self.failure: Failure | None = None  # why it is down, until it answers again
         self.silent = False
-        self.settled = threading.Event()  # it has answered, refused, died or kept us waiting
+        self.settled = threading.Event()  # it has answered, refused or died
         self._view = view
         self._changed = changed
         self._child: Child | None = None
@@ -71,7 +70,7 @@ class Connection:
             failure = self._live_once()
             if self._closed.is_set():
                 return
-            self.failure, self.silent = failure.reason, False
+            self.failure, self.silent = failure, False
             self.settled.set()
             self._changed(())
             if time.monotonic() - began > LONGEST_RETRY:
@@ -105,10 +104,10 @@ class Connection:
         self._continuity.begin_life(self.snapshot)
         for reply in child.replies():
             if isinstance(reply, Refusal):
-                self.refusal = reply.reason
-                return Failure(inert(reply.reason))
+                return Failure(inert(reply.reason), refused=True)
             was_silent, self.silent = self.silent, reply is None
-            self.settled.set()
+            if reply is not None:
+                self.settled.set()
             if isinstance(reply, Update):
                 if self.target.host:
                     reply = replace(reply, fresh=add_host(self.target.host, reply.fresh))
@@ -121,5 +120,5 @@ class Connection:
     def _changed_to(self, snapshot: Snapshot) -> None:
         if snapshot.news:  # first, so that nobody sees a run end and leaves before hearing why
             self._changed(snapshot.news)
-        self.snapshot, self.failure, self.refusal = snapshot, None, None
+        self.snapshot, self.failure = snapshot, None
         self._changed(())

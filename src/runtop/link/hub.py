@@ -5,6 +5,7 @@ import logging
 import os
 import queue
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
 
@@ -15,13 +16,14 @@ from runtop.link.connection import Connection
 from runtop.link.job_nodes import JobNodes
 from runtop.link.merge import merge
 from runtop.link.naming import host_of, view_for
-from runtop.link.target import LOCAL_RUNTOP, Target
+from runtop.link.target import LOCAL_RUNTOP, Failure, Target
 from runtop.model.alert import AlertChange
 from runtop.model.options import Options, UsageError
 from runtop.model.snapshot import Problem, Snapshot
 from runtop.model.view import View
 
 NEWS_KEPT = 10_000  # for a subscriber that comes late
+START_PATIENCE = 20.0  # seconds; after that a refusal is shown as an outage
 _Subscriber = Callable[[Snapshot], None]
 
 
@@ -52,13 +54,16 @@ class Hub:
         threading.Thread(target=self._publish, name="link-publish", daemon=True).start()
 
     def wait_started(self) -> None:
-        """Raises UsageError if this machine's monitor refused its options."""
+        """Raises UsageError if a monitor refused its options, or if waiting would bring none of them up."""
+        deadline = time.monotonic() + START_PATIENCE
+        hopeless = 0
         for monitor in self._monitors:
-            if monitor.target.host is None:
-                monitor.settled.wait()
-                if monitor.refusal:
-                    self.close()
-                    raise UsageError(monitor.refusal)
+            monitor.settled.wait(max(0.0, deadline - time.monotonic()))
+            failure = None if monitor.snapshot else monitor.failure
+            hopeless += failure is not None and failure.lasting
+            if failure and (failure.refused or hopeless == len(self._monitors)):
+                self.close()
+                raise UsageError(_in_words(monitor, failure))
 
     def subscribe(self, callback: _Subscriber) -> None:
         with self._lock:
@@ -83,11 +88,7 @@ class Hub:
 
     def failures(self) -> list[str]:
         """One line for each monitor that is down."""
-        return [
-            f"{monitor.target.host}: {failure}" if monitor.target.host else failure
-            for monitor in self._monitors
-            if (failure := monitor.failure)
-        ]
+        return [_in_words(monitor, failure) for monitor in self._monitors if (failure := monitor.failure)]
 
     def close(self) -> None:
         if self._closed:
@@ -139,6 +140,10 @@ def read_once(options: Options, view: View) -> Snapshot:
                 raise UsageError(failures[0])
             if snapshot.loading is None:
                 return snapshot
+
+
+def _in_words(monitor: Connection, failure: Failure) -> str:
+    return f"{monitor.target.host}: {failure.reason}" if monitor.target.host else failure.reason
 
 
 def _targets(options: Options) -> list[Target]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from runtop.link.connection import Connection
+from runtop.model.machine import Host
 from runtop.model.snapshot import Problem, RunSummary, Snapshot
 
 
@@ -14,7 +15,7 @@ def merge(
     """`nodes` give only GPU readings: the runs do not wait for them or go stale with them."""
     snapshots = [monitor.snapshot for monitor in monitors if monitor.snapshot is not None]
     on_nodes = [node.snapshot for node in nodes if node.snapshot is not None and not _trouble(node)]
-    hosts = {host.name: host for snapshot in snapshots for host in snapshot.hosts}
+    hosts = {host.name: host for monitor in monitors for host in _hosts(monitor)}
     known = {gpu.uuid for host in hosts.values() for gpu in host.gpus}
     # A job's node may be a machine that is watched already.
     on_nodes = [
@@ -44,8 +45,15 @@ def _runs(monitor: Connection) -> Sequence[RunSummary]:
     return [replace(run, stale=True) for run in runs] if _trouble(monitor) else runs
 
 
+def _hosts(monitor: Connection) -> Sequence[Host]:
+    hosts = monitor.snapshot.hosts if monitor.snapshot else ()
+    if not _trouble(monitor):
+        return hosts
+    return [replace(host, gpus=tuple(replace(gpu, stale=True) for gpu in host.gpus)) for host in hosts]
+
+
 def _trouble(link: Connection) -> str | None:
-    return link.failure or ("not answering" if link.silent else None)
+    return link.failure.reason if link.failure else "not answering" if link.silent else None
 
 
 def _loading(monitors: Sequence[Connection]) -> float | None:

@@ -16,6 +16,7 @@ LOCAL_RUNTOP = (sys.executable, "-P", "-m", "runtop")
 class Failure(Struct, frozen=True):
     reason: str
     lasting: bool = False  # somebody has to act, so trying again soon would only be a nuisance
+    refused: bool = False  # the monitor ran, and found fault with its options
 
 
 def last_line(stderr: bytes) -> str:
