@@ -19,8 +19,7 @@ class Problems:
     def added_to(self, batches: list[Batch], run: str = "") -> list[Batch]:
         if self._unsaid:
             batches = batches or [Batch(run)]
-            batches[-1].problems = (
-                batches[-1].problems + self._unsaid
-            )  # a copy of the batch may share the list
+            # A new list, since a copy of the batch may share the old one.
+            batches[-1].problems = batches[-1].problems + self._unsaid
             self._unsaid = []
         return batches

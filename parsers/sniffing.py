@@ -100,7 +100,9 @@ def find_header(path: str, head: bytes, *, named_table: bool, whole: bool) -> He
             return None
     if not whole and number < _MOST_LINES_ABOVE and len(head) < 2 * MAX_ROW_BYTES:
         raise UndecidedError
-    if named_table and len(above) > 1 and _may_head_a_table(above[:1]):
+    # A first row that is only half-written may have its numbers to come.
+    whole_lines = len(above) - (position > len(head) and not head.endswith((b"\r", b"\n")))
+    if named_table and whole_lines > 1 and _may_head_a_table(above[:1]):
         raise NotALogError("a table with no numbers in its first rows")
     return None
 

@@ -1,12 +1,12 @@
-"""The regular rows of a large block, read by pandas to the same result as `Layout.read`."""
+"""The regular rows of a large block, read by numpy to the same result as `Layout.read`.
 
-import csv
+pandas would be a third faster, but takes longer to import than that saves, and 50 MB.
+"""
+
 import io
-from collections import defaultdict
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from runtop.model.batch import Floats, Ints
@@ -15,14 +15,12 @@ from runtop.parsers.delimited.layout import Complaint, Layout
 
 Flags = NDArray[np.bool_]
 
-# Deleting these leaves nothing of a number or of an absent cell, and just the "a" of a NaN.
-_NUMBER_BYTES = b"0123456789+-.eE \rnNAifI/"
-_NO_VALUE = ["", "-", "NA", "N/A", "nan", "NaN", "-nan"]
+# Deleting these leaves nothing of a number or of an empty cell, and just the "a" of a NaN.
+_NUMBER_BYTES = b"0123456789+-.eE \rnNifI"
+# A quote, and what `decoded` strips from a line's ends.
+_AWKWARD_BYTES = b'"\0\x1a\xef'
+_EMPTY = "+nAN"  # numpy takes no empty cell, and nobody spells a NaN like this
 _NEWLINE = ord("\n")
-# Before 3.1, the default parser of pandas is off in the last digits.
-_EXACT: dict[str, Any] = (
-    {} if tuple(map(int, pd.__version__.split(".")[:2])) >= (3, 1) else {"float_precision": "round_trip"}
-)
 
 
 def read_regular(layout: Layout, block: bytes, starts: Ints) -> tuple[Ints, Floats, Flags] | None:
@@ -30,56 +28,56 @@ def read_regular(layout: Layout, block: bytes, starts: Ints) -> tuple[Ints, Floa
 
     `starts` has the offset of each line of the block, and then the block's length.
     """
-    lines, leftovers = _full_lines(layout, block)
+    lines, is_nan, is_odd = _full_lines(layout, block)
     if not len(lines):
         return None
-    is_text = (leftovers > 1).mean(axis=1) > 0.5
+    is_text = 2 * np.count_nonzero(is_odd, axis=1) > len(lines)
     is_text[layout.columns.labels] = True
     if layout.columns.time is not None:
         sample = decoded(block[starts[lines[0]] : starts[lines[0] + 1]]).split(layout.delimiter)
         is_text[layout.columns.time] |= "-" in sample[layout.columns.time]
     is_text[layout.columns.counters] = False
-    regular = (leftovers[~is_text] <= 1).all(axis=0)
+    regular = ~is_odd[~is_text].any(axis=0)
     if not regular.all():
-        lines, leftovers = lines[regular], leftovers[:, regular]
-    try:
-        frame = _parse(_only(block, starts, lines), layout, is_text)
-    except ValueError:
-        return None
-    if len(frame) != len(lines):
+        lines, is_nan = lines[regular], is_nan[:, regular]
+    records = _parse(_only(block, starts, lines), layout.delimiter, is_text)
+    if records is None or len(records) != len(lines):
         return None
 
     values = np.empty((layout.width, len(lines)))
     present = np.empty(values.shape, bool)
     understood = np.ones(len(lines), bool)
     for column in range(layout.width):
+        cells = records[f"f{column}"]
         if is_text[column]:
-            values[column], present[column], clean = _converted(layout, column, frame[column])
+            values[column], present[column], clean = _converted(layout, column, cells.tolist())
             understood &= clean
         else:
-            values[column] = frame[column].to_numpy()
-            present[column] = (leftovers[column] == 1) | ~np.isnan(values[column])
+            values[column] = cells
+            present[column] = is_nan[column] | ~np.isnan(values[column])
     understood &= np.delete(present, layout.columns.labels, axis=0).any(axis=0)
     if understood.all():
         return lines, values, present
     return lines[understood], values[:, understood], present[:, understood]
 
 
-def _full_lines(layout: Layout, block: bytes) -> tuple[Ints, Ints]:
-    """The unquoted lines with a cell for each name, and how many bytes of each cell no number has."""
+def _full_lines(layout: Layout, block: bytes) -> tuple[Ints, Flags, Flags]:
+    """The unquoted lines with a cell for each name; which of their cells are NaN, and which no number."""
     skeleton = block.translate(None, _NUMBER_BYTES)
     codes = np.frombuffer(skeleton, np.uint8)
-    cell_ends = np.flatnonzero((codes == ord(layout.delimiter)) | (codes == _NEWLINE))
-    line_ends = np.flatnonzero(codes[cell_ends] == _NEWLINE)
-    cell_counts = np.diff(line_ends, prepend=-1)
-    full = cell_counts == layout.width
-    for awkward in b'"\0':
+    is_end = (codes == ord(layout.delimiter)) | (codes == _NEWLINE)
+    cell_ends = np.flatnonzero(is_end)
+    last_cells = np.flatnonzero(codes[cell_ends] == _NEWLINE)
+    line_ends = cell_ends[last_cells]
+    full = np.diff(last_cells, prepend=-1) == layout.width
+    for awkward in _AWKWARD_BYTES:
         if awkward in skeleton:
-            full[cell_ends[line_ends].searchsorted(np.flatnonzero(codes == awkward))] = False
-    leftovers = np.diff(cell_ends, prepend=-1) - 1
-    if not full.all():
-        leftovers = leftovers[np.repeat(full, cell_counts)]
-    return np.flatnonzero(full), np.ascontiguousarray(leftovers.reshape(-1, layout.width).T)
+            full[line_ends.searchsorted(np.flatnonzero(codes == awkward))] = False
+    lines = np.flatnonzero(full)
+    ends = cell_ends[last_cells[lines] + np.arange(1 - layout.width, 1)[:, None]]
+    # Rolling puts the block's last newline before its first cell.
+    is_nan = (np.roll(codes, 1) == ord("a")) & np.roll(is_end, 2)
+    return lines, is_nan[ends], (~is_nan & ~np.roll(is_end, 1))[ends]
 
 
 def _only(block: bytes, starts: Ints, lines: Ints) -> bytes:
@@ -91,33 +89,37 @@ def _only(block: bytes, starts: Ints, lines: Ints) -> bytes:
     return b"".join([block[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)])
 
 
-def _parse(data: bytes, layout: Layout, is_text: Flags) -> pd.DataFrame:
-    texts = np.flatnonzero(is_text).tolist()
-    absent: Any = {column: [] if is_text[column] else _NO_VALUE for column in range(layout.width)}
-    frame: pd.DataFrame = pd.read_csv(
-        io.BytesIO(data.replace(b"\r\n", b"\n") if b"\r" in data else data),
-        sep=layout.delimiter,
-        header=None,
-        dtype=defaultdict(lambda: "float64", dict.fromkeys(texts, "object")),
-        na_values=absent,
-        keep_default_na=False,
-        skipinitialspace=True,
-        skip_blank_lines=False,
-        lineterminator="\n",
-        quoting=csv.QUOTE_NONE,
-        low_memory=False,
-        **_EXACT,
-    )
-    return frame
+def _parse(data: bytes, delimiter: str, is_text: Flags) -> NDArray[Any] | None:
+    kinds = [("", object if text else np.float64) for text in is_text]
+
+    def load(rows: bytes) -> NDArray[Any] | None:
+        try:
+            return np.loadtxt(io.BytesIO(rows), kinds, None, delimiter, ndmin=1, encoding="utf-8")
+        except ValueError:
+            return None
+
+    if not data.lstrip(b"\r\n") or (is_text.any() and _EMPTY.encode() in data):
+        return None
+    records = load(data)
+    return load(_filled(data, delimiter.encode())) if records is None else records
 
 
-def _converted(layout: Layout, column: int, cells: "pd.Series[Any]") -> tuple[Floats, Flags, Flags]:
+def _filled(data: bytes, delimiter: bytes) -> bytes:
+    data = b"\n" + data.replace(b"\r\n", b"\n")
+    # Neighbouring empty cells share a delimiter, so one pass fills only every other one.
+    for left, right in ((delimiter, delimiter),) * 2 + ((b"\n", delimiter), (delimiter, b"\n")):
+        data = data.replace(left + right, left + _EMPTY.encode() + right)
+    return data[1:]
+
+
+def _converted(layout: Layout, column: int, cells: list[str]) -> tuple[Floats, Flags, Flags]:
     """A column of text: its values, their presence, and which cells gave no cause for complaint."""
-    codes, texts = pd.factorize(cells, use_na_sentinel=False)
+    distinct = {text: index for index, text in enumerate(dict.fromkeys(cells))}
+    codes = np.fromiter(map(distinct.__getitem__, cells), np.int64, len(cells))
     values, clean = [], []
-    for text in texts.tolist():
+    for text in distinct:
         complaints: list[Complaint] = []
-        values.append(layout.convert(column, text, complaints))
+        values.append(layout.convert(column, "" if text == _EMPTY else text, complaints))
         clean.append(not complaints)
     present = np.array([value is not None for value in values])
     return np.array(values, np.float64)[codes], present[codes], np.array(clean)[codes]

@@ -119,8 +119,6 @@ class Layout:
 
     def is_header(self, line: str) -> bool:
         """Whether a line among the rows is this table's header again, perhaps with other columns."""
-        if self.width > 1 and self.delimiter not in line:
-            return False
         names = [cell.strip() for cell in split(line, self.delimiter)]
         shared = set(names).intersection(self.header) - {""}
         counted = any(self.header[i] in shared for i in self.columns.counters)

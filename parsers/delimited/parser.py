@@ -7,6 +7,7 @@ import numpy as np
 
 from runtop.model.batch import Batch, Format, Ints, Place
 from runtop.model.config import Config
+from runtop.parsers.delimited.bulk import read_regular
 from runtop.parsers.delimited.cells import decoded, split
 from runtop.parsers.delimited.layout import Complaint, Layout, Row, names_in
 from runtop.parsers.limits import MAX_ROW_BYTES, MEGABYTE
@@ -16,9 +17,7 @@ from runtop.parsers.problems import Problems
 from runtop.parsers.table.rows import Rows
 from runtop.parsers.table.table import Stretch, Table
 
-# Importing pandas takes as long as reading this much without it.
-BULK_AFTER = 4 * MEGABYTE
-BULK_BLOCK = 32 << 10
+BULK_FROM_BYTES = 8 << 10
 _FIRST_SLICE = 1 << 10
 
 
@@ -137,23 +136,26 @@ class DelimitedParser:
         return int(starts[count])
 
     def _read_bulk(self, block: bytes, starts: Ints) -> Rows | None:
-        if self._offset < BULK_AFTER or len(block) < BULK_BLOCK or not self._layout.is_plain:
+        if len(block) < BULK_FROM_BYTES or not self._layout.is_plain:
             return None
-        from runtop.parsers.delimited.bulk import read_regular
-
         if (regular := read_regular(self._layout, block, starts)) is None:
             return None
         lines, values, present = regular
-        return Rows(values, present, starts[lines] + self._offset, lines + self._line)
+        rows = Rows(values, present, starts[lines] + self._offset, lines + self._line)
+        return rows[int(rows.lines.searchsorted(self._header_line + 1)) :]
 
     def _read_singly(self, block: bytes, starts: Ints, indices: Ints) -> _Singles:
         layout, singles = self._layout, _Singles()
         complaints: list[Complaint] = []
+        delimiter = layout.delimiter if layout.width > 1 else ""
         spans = zip(indices.tolist(), starts[indices].tolist(), starts[indices + 1].tolist(), strict=True)
         for index, start, end in spans:
             if self._line + index <= self._header_line:
                 continue
             text = decoded(block[start : end - 1])
+            if delimiter not in text:
+                singles.foreign[index] = text
+                continue
             row = layout.read(text, complaints)
             while complaints:
                 cause, message = complaints.pop(0)

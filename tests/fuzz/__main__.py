@@ -1,6 +1,6 @@
 """Fuzz the parsers: `python -m tests.fuzz [TARGET...] [--seconds 600] [--folder DIR]`.
 
-A finding does not end a run. The shortest input for each kind is saved in the folder, and the exit status is 1.
+A finding does not end a run. The shortest input of each kind is saved, and the exit status is 1.
 """
 
 import argparse
@@ -14,7 +14,6 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["runtop"]):
-    import runtop.parsers.delimited.bulk  # noqa: F401  (the parser imports it late, when it would go unseen)
     from tests.fuzz.seeds import SEEDS
     from tests.fuzz.targets import TARGETS
 

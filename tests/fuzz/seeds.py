@@ -38,7 +38,7 @@ _RECORDS = [
     w.field(18, w.field(1, 1)),
 ]
 _LOGS = [
-    b"2026-01-02 03:04:05 | INFO | step=1 loss=2.5 lr=1e-3\n[rank0]: step 2/9 | loss: nan | 12.5ms | 9 tok/s\n",
+    b"2026-01-02 03:04:05 | INFO | step=1 loss=2 lr=1e-3\n[rank0]: step 2/9 | loss: nan | 12.5ms | 9 it/s\n",
     b"\r 10%|#  | 1/10 [00:01<00:09, 1.00it/s, loss=2]\r 20%|## | 2/10 [00:02<00:08, 1.10s/it, loss=1]",
     b"{'loss': '3.9', 'epoch': tensor(0.5)}\n"
     + b'{"step": 1, "loss": NaN}\nepoch  loss\n1      2.5\n2      2\n',

@@ -72,9 +72,7 @@ def _damaged(file, how):
 
 
 def delimited(data):
-    _agrees_with_itself(
-        "metrics.csv", data, (delimited_parser, "BULK_AFTER"), (delimited_parser, "BULK_BLOCK")
-    )
+    _agrees_with_itself("metrics.csv", data, (delimited_parser, "BULK_FROM_BYTES"))
 
 
 def documents(data):

@@ -177,7 +177,7 @@ def untidy_table(seed):
 @pytest.mark.parametrize("seed", range(8))
 def test_any_split_and_either_path_give_the_same(seed, monkeypatch):
     data = untidy_table(seed)
+    monkeypatch.setattr(parser, "BULK_FROM_BYTES", math.inf)
     singly = read("m.csv", data)
-    monkeypatch.setattr(parser, "BULK_AFTER", 0)
-    monkeypatch.setattr(parser, "BULK_BLOCK", 500)
+    monkeypatch.setattr(parser, "BULK_FROM_BYTES", 500)
     assert assert_any_split_agrees("m.csv", data, [seed]) == singly
