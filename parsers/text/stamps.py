@@ -16,7 +16,11 @@ def time_of(stamp: Stamp, values: Sequence[float]) -> float | None:
     if stamp.order == "unix":
         return parts[0] / 1000 if parts[0] > 1e11 else parts[0]
     minute = 3 if stamp.month else 4
-    time = _hour(stamp, *parts[:minute], *parts[minute + 2 :]) + parts[minute] * 60 + parts[minute + 1] * stamp.second_scale
+    time = (
+        _hour(stamp, *parts[:minute], *parts[minute + 2 :])
+        + parts[minute] * 60
+        + parts[minute + 1] * stamp.second_scale
+    )
     return time if math.isfinite(time) else None
 
 

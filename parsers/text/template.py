@@ -40,6 +40,10 @@ class Field(NamedTuple):
     scale: float = 1.0
 
 
+BATCH = "batch"  # the name given to any counter that may start again with each epoch
+FRACTION = "fraction"  # and to an epoch that is printed with decimals
+
+
 class Counter(NamedTuple):
     name: str
     slot: int
@@ -80,6 +84,7 @@ class Template(Struct, frozen=True, cache_hash=True):
     weight: Weight = Weight.NONE
     is_evaluation: bool = False
     is_aside: bool = False  # it tells of a best result, a checkpoint or the like
+    is_wordy: bool = False  # words are left over, which may tell of something else
     settings: tuple[tuple[str, str], ...] = ()  # names with values that are not numbers
     cells: tuple[Cell, ...] = ()
     elapsed: tuple[int, ...] = ()  # a bar's running time, the seconds last
@@ -96,12 +101,19 @@ class Row(Struct, frozen=True, gc=False):
     values: list[float]
     offset: int
     line: int
+    source: bytes = b""  # kept only where the template has settings to spell out
 
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
     def value(self, field: Field) -> float:
         return (self.values[field.slot] if field.slot >= 0 else CONSTANTS[field.slot]) * field.scale
+
+    def count(self, counter: Counter) -> float:
+        return self.values[counter.slot] * counter.scale
+
+    def total(self, counter: Counter) -> float | None:
+        return None if counter.total is None else self.values[counter.total]
 
     def measures(self) -> list[float]:
         return [self.value(field) for field in self.template.fields]

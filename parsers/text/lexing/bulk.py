@@ -119,7 +119,9 @@ def _magnitudes(data: bytes, text: Bytes, runs: _Runs, first: Ints, last: Ints) 
         except ValueError:
             runs.unusual[first[index]] = True
     values[compound] = exact
-    markers[compound] = np.where(has_fraction | has_exponent, np.uint8(numbers.DECIMAL), np.uint8(numbers.GROUPED))
+    markers[compound] = np.where(
+        has_fraction | has_exponent, np.uint8(numbers.DECIMAL), np.uint8(numbers.GROUPED)
+    )
     return values, markers
 
 

@@ -7,9 +7,7 @@ from runtop.model.roles import is_training, is_validation, vocabulary, words_of
 from runtop.parsers.counters import is_epoch, is_total_steps, step_rank
 from runtop.parsers.text.reading.pairs import Pair
 from runtop.parsers.text.reading.sketch import DECIMAL, generic
-from runtop.parsers.text.template import Counter
-
-BATCH = "batch"  # the name given to any counter that may start again with each epoch
+from runtop.parsers.text.template import BATCH, FRACTION, Counter
 
 # Names that are the step only when the line has no surer one, the likeliest first.
 _LOOSE = (
@@ -44,7 +42,7 @@ def sort_out(pairs: list[Pair]) -> Counting:
     lead = ""
     for index, pair in enumerate(pairs):
         pair.lead = f"{lead} {pair.lead}".strip()
-        kind, rank, before = _kind_of(pair, index, opening=not counting.others)
+        kind, rank, before = _kind_of(pair, index, opening=not counting.others, more=pair is not pairs[-1])
         lead = f"{pair.lead} {before}".strip() if kind else ""
         counter = Counter(kind, pair.slot, pair.total if (pair.total or 0) >= 0 else None, pair.scale)
         if not kind:
@@ -52,7 +50,9 @@ def sort_out(pairs: list[Pair]) -> Counting:
         elif kind == "total":
             counting.total = pair.slot
         elif kind == "epoch":
-            counting.epoch = counting.epoch or counter
+            counting.epoch = counting.epoch or (
+                counter._replace(name=FRACTION) if pair.is_decimal else counter
+            )
         elif rank == _UNNAMED_RANK:
             unnamed.append(counter)
         elif kind != "fraction":
@@ -76,7 +76,7 @@ def _choose(counting: Counting, steps: list[tuple[int, Counter]], unnamed: list[
         counting.step, counting.total = Counter("step", counting.total), None  # the steps taken so far
 
 
-def _kind_of(pair: Pair, index: int, *, opening: bool) -> tuple[str, int, str]:
+def _kind_of(pair: Pair, index: int, *, opening: bool, more: bool) -> tuple[str, int, str]:
     """What `pair` counts, how surely, and the words that stood before the counter's own name."""
     name = generic(pair.name)
     if pair.slot < 0 or pair.unit not in (None, "th", "st", "nd", "rd"):
@@ -86,15 +86,17 @@ def _kind_of(pair: Pair, index: int, *, opening: bool) -> tuple[str, int, str]:
         return "total", 0, ""
     for before, own in _endings(name):
         if is_epoch(own) or (own.lower() in _EPOCH_WORDS and is_whole and opening):
-            is_setting = own.lower() == "epochs" and not pair.total and not opening
+            is_setting = own.lower() == "epochs" and not pair.total and not (opening and more)
             return ("", 0, "") if is_setting else ("epoch", 0, before)
         if (rank := _rank(own, first=index == 0 and is_whole)) is not None:
             if not is_whole:
                 return ("fraction", 0, before) if own.lower() == "update" else ("", 0, "")
             is_batch = "batch" in own.lower() or own == "b"
-            return BATCH if is_batch else "step", rank + 100 * pair.name_follows, before
+            return BATCH if is_batch else own.lower(), rank + 100 * pair.name_follows, before
     is_counted = pair.total is not None or (pair.is_bracketed and not pair.is_explicit)
-    is_label = not name or is_training(name) or is_validation(name) or (pair.is_bracketed and not pair.is_explicit)
+    is_label = (
+        not name or is_training(name) or is_validation(name) or (pair.is_bracketed and not pair.is_explicit)
+    )
     if is_whole and opening and is_counted and (is_label or name.lower() == "progress"):
         return BATCH, _UNNAMED_RANK, pair.name
     return "", 0, ""
@@ -109,8 +111,18 @@ def _endings(name: str) -> list[tuple[str, str]]:
     for cut in range(max(1, len(parts) - 3), len(parts)):
         before, last = "".join(parts[:cut]), words_of(parts[cut - 1])
         is_split = len(words_of(before)) == 1 and (is_training(before) or is_validation(before))
-        is_phrase = before.endswith(" ") and (_NOT_COUNTING.isdisjoint(last) or before.lower().endswith("end of "))
-        is_group = before.lower() in ("trainer/", "time/", "global/", "misc/", "progress/", "current_", "cur_")
+        is_phrase = before.endswith(" ") and (
+            _NOT_COUNTING.isdisjoint(last) or before.lower().endswith("end of ")
+        )
+        is_group = before.lower() in (
+            "trainer/",
+            "time/",
+            "global/",
+            "misc/",
+            "progress/",
+            "current_",
+            "cur_",
+        )
         if is_split or is_phrase or is_group:
             words = [word for word in before.strip(" _/.").split() if word.lower() not in _FILLERS]
             endings.append(("" if is_group else " ".join(words), "".join(parts[cut:])))

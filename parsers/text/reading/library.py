@@ -11,7 +11,7 @@ from runtop.parsers.text.limits import MAX_NUMBERS_IN_LINE
 from runtop.parsers.text.reading.prefixes import take_prefix
 from runtop.parsers.text.reading.shapes import SHAPES
 from runtop.parsers.text.reading.sketch import Sketch, placeholders_in, spelled
-from runtop.parsers.text.template import Template
+from runtop.parsers.text.template import Template, Weight
 
 Parts = tuple[Template, ...]  # more than one where other output is glued to a bar
 
@@ -19,7 +19,9 @@ _MOST_BYTES = 1 << 20  # of skeletons, each counted as at least a typical line
 _MOST_VARIANTS = 4096
 _NOT_MARKERS = bytes(range(6, 256))
 _HAS_STRUCTURE = re.compile(rb"[:=|\t]|  |python|run |^#|\xe2\x94")
-_MAY_MEASURE = re.compile(rb"loss|acc|epoch|step|iter|reward|batch|score|cost|/s|size\(|went from|[\x80-\xff]")
+_MAY_MEASURE = re.compile(
+    rb"loss|acc|epoch|step|iter|reward|batch|score|cost|/s|size\(|went from|[\x80-\xff]"
+)
 _MOST_WORDS_UNSTRUCTURED = 6
 
 
@@ -33,6 +35,12 @@ class Entry:
     parts: Parts
     pinned: tuple[int, ...] = ()
     variants: dict[tuple[float, ...], Parts] = field(default_factory=dict)
+    is_quiet: bool = field(init=False)  # nothing but metrics, so no notice need be looked for
+    is_bar: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.is_bar = all(part.kind in ("bar", "carried") or part.shape == "bar" for part in self.parts)
+        self.is_quiet = all(map(_is_quiet, self.parts))
 
     def parts_for(self, values: list[float], line: bytes) -> Parts:
         key = tuple([values[slot] for slot in self.pinned])
@@ -42,6 +50,16 @@ class Entry:
             numbers = spellings(line)
             parts = self.variants[key] = tuple(_filled_in(part, values, numbers) for part in self.parts)
         return parts
+
+
+def _is_quiet(template: Template) -> bool:
+    if template.kind == "bar":
+        return template.weight is not Weight.NONE and not template.is_evaluation
+    is_counted = template.step is not None and template.weight is not Weight.NONE
+    is_plain = not template.is_evaluation and not template.is_aside and not template.is_wordy
+    return template.kind in ("wipe", "carried") or (
+        is_plain and (is_counted or template.weight is Weight.STRONG)
+    )
 
 
 _TEXT = Entry((Template(),))
@@ -72,14 +90,19 @@ class Library(dict[bytes, Entry]):
             return _WIPE if len(skeleton) > 8 else _TEXT
         if _is_prose(skeleton):
             return _TEXT
-        if len(skeleton.translate(None, _NOT_MARKERS)) > MAX_NUMBERS_IN_LINE and b"torch.Size" not in skeleton:
+        if (
+            len(skeleton.translate(None, _NOT_MARKERS)) > MAX_NUMBERS_IN_LINE
+            and b"torch.Size" not in skeleton
+        ):
             problem = f"a line with more than {MAX_NUMBERS_IN_LINE:,} numbers is not read"
             return Entry((Template(problem=problem if b"loss" in skeleton else ""),))
         sketch = Sketch(decoded(skeleton))
         prefix = take_prefix(sketch)
         parts = tuple(next(parts for shape in SHAPES if (parts := shape.read(sketch, prefix))))
         if parts not in self._by_meaning:
-            self._by_meaning[parts] = Entry(parts, tuple(sorted({slot for part in parts for slot in _pinned(part)})))
+            self._by_meaning[parts] = Entry(
+                parts, tuple(sorted({slot for part in parts for slot in _pinned(part)}))
+            )
         return self._by_meaning[parts]
 
 
@@ -87,7 +110,11 @@ def _is_prose(skeleton: bytes) -> bool:
     """A quick way past sentences, of which no two may be alike."""
     if skeleton.count(b" ") < _MOST_WORDS_UNSTRUCTURED and b"\x02" in skeleton:
         return False
-    return not _HAS_STRUCTURE.search(skeleton) and not _MAY_MEASURE.search(skeleton.lower()) and skeleton.count(b"\x02") < 2
+    return (
+        not _HAS_STRUCTURE.search(skeleton)
+        and not _MAY_MEASURE.search(skeleton.lower())
+        and skeleton.count(b"\x02") < 2
+    )
 
 
 def _pinned(template: Template) -> list[int]:
@@ -103,6 +130,8 @@ def _filled_in(template: Template, values: list[float], numbers: list[str]) -> T
         template,
         fields=tuple(field._replace(name=spelled(field.name, numbers)) for field in template.fields),
         cells=tuple(cell._replace(text=spelled(cell.text, numbers)) for cell in template.cells),
-        settings=tuple((spelled(name, numbers), "") for name, _ in template.settings) if is_header else template.settings,
+        settings=tuple((spelled(name, numbers), "") for name, _ in template.settings)
+        if is_header
+        else template.settings,
         rank=None if template.rank is None else abs(int(values[template.rank])),
     )

@@ -26,7 +26,9 @@ _PROSE = vocabulary(
     "to from in into with for by and or the a an than on at as be been has have will not took takes using use found "
     "loaded loading saving saved setting set got but it this that we you if over after every"
 )
-_ASIDES = re.compile(r"\b(?:best|final|resum|restor|sav(?:e|ing)|load|checkpoint|improv|early stop|new record)", re.I)
+_ASIDES = re.compile(
+    r"\b(?:best|final|resum|restor|sav(?:e|ing)|load|checkpoint|improv|early stop|new record)", re.I
+)
 _UNIT_IN_NAME = re.compile(r"(.+?) ?[\[(]([^()\[\]]+)[\])]")
 _MOST_LOOSE_WORDS = {Weight.STRONG: 10, Weight.WEAK: 3}
 
@@ -34,12 +36,16 @@ _MOST_LOOSE_WORDS = {Weight.STRONG: 10, Weight.WEAK: 3}
 def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
     counting = sort_out(found.pairs)
     stamp = prefix.stamp or _unix_stamp(counting.others)
-    label = next((pair.lead for pair in counting.others if pair.name or pair.lead), "") or found.trail * (not counting.others)
+    label = next((pair.lead for pair in counting.others if pair.name or pair.lead), "") or found.trail * (
+        not counting.others
+    )
     pairs, loose = _metrics_among(counting.others)
     loose += len(found.trail.split())
     fields, is_evaluation = _named(pairs, _opening_scope(prefix, found))
     weight = _weight(pairs, fields, counting, loose)
-    if len(found.settings) > max(5, len(fields) // 2) and not (counting.step and weight is Weight.STRONG and len(found.settings) < 12):
+    if len(found.settings) > max(5, len(fields) // 2) and not (
+        counting.step and weight is Weight.STRONG and len(found.settings) < 12
+    ):
         weight, counting = Weight.NONE, Counting()
     if prefix.is_complaint and weight is Weight.WEAK and not counting.step:
         weight = Weight.NONE
@@ -63,6 +69,7 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
         weight,
         is_evaluation or (not fields and is_validation(label)),
         is_aside=bool(_ASIDES.search(label)) or (not fields and loose > 3),
+        is_wordy=loose > 2 or bool(found.trail),
         settings=tuple((name, value) for name, value in found.settings if _is_tidy(name, most_words=4)),
         problem=found.problem,
     )
@@ -88,7 +95,11 @@ def _metrics_among(pairs: list[Pair]) -> tuple[list[Pair], int]:
         if not name and (pair.is_decimal and pair.slot >= 0 and role_of(generic(lead)) in OUTCOMES):
             name = lead  # "loss -- 0.5"
         name, unit = _split_unit(name, pair.unit)
-        if _NEVER_METRICS.search(" ".join(words_of(name))) and unit not in ("%", "GB", "MB") or name in ("progress", "done"):
+        if (
+            _NEVER_METRICS.search(" ".join(words_of(name)))
+            and unit not in ("%", "GB", "MB")
+            or name in ("progress", "done")
+        ):
             continue
         if _is_metric_name(name, pair):
             metrics += _both_sides(replace(pair, name=name, unit=unit, lead=lead))
@@ -137,7 +148,11 @@ def _both_sides(pair: Pair) -> list[Pair]:
 def _opening_scope(prefix: Prefix, found: Findings) -> str:
     """A logger's name, or a setting such as mode=val, can say that the whole line is an evaluation's."""
     loggers = [word for word in re.findall(r"[\w.-]+", prefix.logger) if word.isalpha()]
-    modes = [value for name, value in found.settings if name.lower() in ("mode", "phase", "split", "stage", "type", "event", "set", "prefix", "tag")]
+    modes = [
+        value
+        for name, value in found.settings
+        if name.lower() in ("mode", "phase", "split", "stage", "type", "event", "set", "prefix", "tag")
+    ]
     return next((scope for words in (*modes, *loggers) if (scope := _scope_in(words))), "")
 
 
@@ -167,7 +182,11 @@ def _named(pairs: list[Pair], scope: str) -> tuple[tuple[Field, ...], bool]:
             name = f"{applies}_{name}"
         elif name in fields and pair.lead:
             name = f"{pair.lead.split()[-1]} {name}"
-        distinct = next(n for n in (name, *(f"{name} ({i})" for i in range(2, len(fields) + 3))) if n not in fields) if name in fields else name
+        distinct = (
+            next(n for n in (name, *(f"{name} ({i})" for i in range(2, len(fields) + 3))) if n not in fields)
+            if name in fields
+            else name
+        )
         fields[distinct] = Field(distinct, pair.slot, pair.unit, pair.scale)
     telling = [name for name in fields if role_of(generic(name)) in OUTCOMES] or list(fields)
     return tuple(fields.values()), bool(telling) and all(map(is_validation, telling))
@@ -178,11 +197,22 @@ def _weight(pairs: list[Pair], fields: tuple[Field, ...], counting: Counting, lo
     room = 2 * len(fields) - 2
     for pair, field in zip(pairs, fields, strict=True):
         role = role_of(generic(field.name), field.unit)
-        is_measured = pair.is_decimal or pair.unit == "%" or (is_counted and role != "accuracy") or (pair.is_explicit and role == "reward")
+        is_measured = (
+            pair.is_decimal
+            or pair.unit == "%"
+            or (is_counted and role != "accuracy")
+            or (pair.is_explicit and role == "reward")
+        )
         if role in OUTCOMES and is_measured and loose <= _MOST_LOOSE_WORDS[Weight.STRONG] + room:
             return Weight.STRONG
     is_measured = any(
-        pair.marker == DECIMAL or (is_counted and pair.is_explicit) or role_of(generic(pair.name), pair.unit) == "throughput"
+        pair.marker == DECIMAL
+        or (is_counted and pair.is_explicit)
+        or role_of(generic(pair.name), pair.unit) == "throughput"
         for pair in pairs
     )
-    return Weight.WEAK if is_measured and loose <= _MOST_LOOSE_WORDS[Weight.WEAK] + room + 2 * is_counted else Weight.NONE
+    return (
+        Weight.WEAK
+        if is_measured and loose <= _MOST_LOOSE_WORDS[Weight.WEAK] + room + 2 * is_counted
+        else Weight.NONE
+    )

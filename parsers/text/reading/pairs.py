@@ -54,16 +54,24 @@ _TOKEN = pattern(
     r"|(?P<space>[ #$~\"'*]+(?<!  )(?! ))|(?P<wide>[ \t]+)|(?P<open>[\[(])|(?P<other>.)",
     re.DOTALL,
 )
-_QUALIFIER = pattern(r"[\[(](?P<inside>[^\s()\[\]:=,|\x00-\x05][^()\[\]:=,|\x00]{0,30}|(?<=\w\()<n>)[\])](?= ?[:=]| +\[? *<n>| \w+ ?[:=])")
+_QUALIFIER = pattern(
+    r"[\[(](?P<inside>[^\s()\[\]:=,|\x00-\x05][^()\[\]:=,|\x00]{0,30}|(?<=\w\()<n>)[\])](?= ?[:=]| +\[? *<n>| \w+ ?[:=])"
+)
 _LIST = pattern(r"(?:[, ]+<n>)+,? *[\])]")
-_FRACTION = pattern(r"\]? ?(?:/|of|out of) {0,8}\[?(?P<total><n>)(?: ?= ?(?P<ratio><n>)| ?\((?P<percent><n>) ?%\))?|/(?:\?|None|Unknown)")
+_FRACTION = pattern(
+    r"\]? ?(?:/|of|out of) {0,8}\[?(?P<total><n>)(?: ?= ?(?P<ratio><n>)| ?\((?P<percent><n>) ?%\))?|/(?:\?|None|Unknown)"
+)
 _RATE = rf"{_LETTER}{{1,20}}(?: ?/ ?{_LETTER}{{1,20}}){{1,2}}"
 _GLUED = pattern(rf"(?:%|{_RATE}|{_LETTER}{{1,12}})(?![\w/]|<x>|[\"']?=)")
 _SPACED = pattern(rf" (?P<times>[kKM] )?(?P<unit>%|{_RATE}|{_LETTER}{{1,12}}(?: per (?:sec(?:ond)?|step|batch|iter\w*))?)(?![\w/]|<x>|[\"']? ?=|:| ?\([^()]{{1,9}}\):)")  # fmt: skip
 _THEN_NUMBER = pattern(r" +<n>(?! ?\w+/)")
-_AVERAGE = pattern(r" ?\( *<n> ?(?:%|[a-zA-Z]{1,3})?(?:[ ,/]+<n>)? *\)| ?(?:±|\+/?-) ?<n>%?| \[<d>\]| \(\*[^()]{1,60}\)")
+_AVERAGE = pattern(
+    r" ?\( *<n> ?(?:%|[a-zA-Z]{1,3})?(?:[ ,/]+<n>)? *\)| ?(?:±|\+/?-) ?<n>%?| \[<d>\]| \(\*[^()]{1,60}\)"
+)
 _NAME_AFTER = pattern(rf" ?((?:{_WORD})(?: (?:{_WORD})){{0,2}})(?![\w\x01-\x05]|[\"']? ?=|: *<n>)")
-_WORD_VALUE = pattern(r"(?:True|False|None|true|false|null)\b|(?<==)[^\s,;|()\[\]{}]+|\[[^\[\]]{0,200}\]|\"[^\"]{0,200}\"|'[^']{0,200}'|[~.]{0,2}/\S+")
+_WORD_VALUE = pattern(
+    r"(?:True|False|None|true|false|null)\b|(?<==)[^\s,;|()\[\]{}]+|\[[^\[\]]{0,200}\]|\"[^\"]{0,200}\"|'[^']{0,200}'|[~.]{0,2}/\S+"
+)
 _STARTS_WITH_NUMBER = pattern(r"[\[(\"'$ ]*\+?<n>")
 _DECIMAL_COMMA = pattern(r",\x01(?![,/\w])")
 _AN_AVERAGE = re.compile(r"(?:avg|average|mean|ema|smoothed|raw|best|max|min|std|global)\.?", re.IGNORECASE)
@@ -136,7 +144,9 @@ class _Scanner:
             return
         value = _WORD_VALUE.match(self._sketch.original, self._at, len(self._text))
         if value and (value[0][0] != "[" or "'" in value[0] or '"' in value[0]):
-            self._found.settings.append((self._take_phrase(), self._sketch.excerpt(*value.span()).strip("\"'")))
+            self._found.settings.append(
+                (self._take_phrase(), self._sketch.excerpt(*value.span()).strip("\"'"))
+            )
             self._at = value.end()
 
     def _open(self, start: int) -> None:
@@ -167,7 +177,13 @@ class _Scanner:
         pair.lead = " ".join(filter(None, (*self._loose, self._key)))
         self._loose, self._key = [], ""
         pairs = self._found.pairs
-        if pairs and pair.name and not pair.lead and _AN_AVERAGE.fullmatch(pair.name) and pairs[-1].is_decimal:
+        if (
+            pairs
+            and pair.name
+            and not pair.lead
+            and _AN_AVERAGE.fullmatch(pair.name)
+            and pairs[-1].is_decimal
+        ):
             pair.name = f"{pairs[-1].name} {pair.name}".strip()
         if pair.is_bracketed and (rest := _LIST.match(self._text, self._at)):
             self._list(pair, rest)
@@ -210,13 +226,17 @@ class _Scanner:
         spaced = _SPACED.match(self._text, self._at) if pair.unit is None else None
         if spaced and self._is_unit(spaced, pair):
             self._at = spaced.end()
-            pair.unit, scale = unit_and_scale(pair.name, spaced["unit"].replace(" per ", "/").replace(" ", ""))
+            pair.unit, scale = unit_and_scale(
+                pair.name, spaced["unit"].replace(" per ", "/").replace(" ", "")
+            )
             pair.scale *= scale * MULTIPLIERS.get((spaced["times"] or " ")[0], 1.0)
         if pair.name:
             return
         if pair.unit and "/" in pair.unit:
             pair.name, pair.name_follows = pair.unit, True
-        elif not pair.is_bracketed and pair.total is None and (name := _NAME_AFTER.match(self._text, self._at)):
+        elif (
+            not pair.is_bracketed and pair.total is None and (name := _NAME_AFTER.match(self._text, self._at))
+        ):
             if pair.is_decimal or not _THEN_NUMBER.match(self._text, name.end()):
                 self._at = name.end()
                 pair.name, pair.name_follows = self._sketch.excerpt(*name.span(1)), True

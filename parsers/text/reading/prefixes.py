@@ -28,7 +28,10 @@ _LAUNCHER = pattern(
     r") ?"
 )
 _SRUN = pattern(r" *(\x01): ")
-_RANK = pattern(r"[\[(](?:global[ _])?rank[ :=_]{0,2}(\x01)(?:/\x01)?[\])]|\brank[ :=]{0,2}(\x01)(?:/\x01)?(?= ?[|:,\]-]| [A-Za-z])", re.I)
+_RANK = pattern(
+    r"[\[(](?:global[ _])?rank[ :=_]{0,2}(\x01)(?:/\x01)?[\])]|\brank[ :=]{0,2}(\x01)(?:/\x01)?(?= ?[|:,\]-]| [A-Za-z])",
+    re.I,
+)
 _LEVEL = re.compile(
     r"\b(?:INFO|DEBUG|WARNING|WARN|ERROR|CRITICAL|SUCCESS|NOTICE|TRACE)\b(?::[\w.]{1,80}:(?! *[\x01-\x04]))?|\[(?:info|debug|I|D)\]"
 )
@@ -77,7 +80,9 @@ def _take_logger(sketch: Sketch, prefix: Prefix) -> None:
     if level := _LEVEL.search(text, 0, reach):
         prefix.is_logged = True
         prefix.is_complaint = level[0].startswith(("WARN", "ERROR", "CRITICAL"))
-        start = level.start() if _A_VALUE.search(text, 0, level.start()) or "%|" in text[: level.start()] else 0
+        start = (
+            level.start() if _A_VALUE.search(text, 0, level.start()) or "%|" in text[: level.start()] else 0
+        )
         prefix.logger = text[start : level.start()]
         sketch.rub_out(start, level.end())
     if any(clue in text for clue in (".py", ".c", ":\x01", "__")):

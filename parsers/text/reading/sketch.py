@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from runtop.parsers.text.template import INF_SLOT, MINUS_INF_SLOT, NAN_SLOT
 
 BREAK = "\x00"  # stands where something was rubbed out
-DECIMAL, GROUPED, LARGE, MALFORMED = "\x02", "\x03", "\x04", "\x05"
+INTEGER, DECIMAL, GROUPED, LARGE, MALFORMED = "\x01", "\x02", "\x03", "\x04", "\x05"
 
 _FIRST_PLACEHOLDER = 0xF0000
 _PLACEHOLDER = re.compile("[\U000f0000-\U000fffff]")
@@ -33,8 +33,12 @@ _MARKER_OR_NONFINITE = pattern(
     re.IGNORECASE,
 )
 _AFTER_SEPARATOR = re.compile(r"(?:[:=(\[/|,]|\t|  )\s*[\"']?$")
-_IN_A_SENTENCE = re.compile(r"(?:^|\b(?:of|a|an|or|and|for|no|with|to|found|detected|got|has|contains|check)) *$", re.I)
-_BEFORE_MORE_VALUES = pattern(r"\s*(?:$|[^\w\s]|<n>)|  |\t| [\w/@. ]{1,30}[ :=]+(?:<n>|nan|inf)", re.IGNORECASE)
+_IN_A_SENTENCE = re.compile(
+    r"(?:^|\b(?:of|a|an|or|and|for|no|with|to|found|detected|got|has|contains|check)) *$", re.I
+)
+_BEFORE_MORE_VALUES = pattern(
+    r"\s*(?:$|[^\w\s]|<n>)|  |\t| [\w/@. ]{1,30}[ :=]+(?:<n>|nan|inf)", re.IGNORECASE
+)
 
 
 class Sketch:
@@ -98,9 +102,14 @@ class Sketch:
 def _stands_as_value(word: re.Match[str]) -> bool:
     """Not so in "number of nan iterations: 0", nor in "nan_count: 0"."""
     before = word.string[max(0, word.start() - 12) : word.start()]
-    if word.string.startswith((":", "=", '":', "':"), word.end()) or _IN_A_SENTENCE.search(before[-11:].rjust(1)):
+    if word.string.startswith((":", "=", '":', "':"), word.end()) or _IN_A_SENTENCE.search(
+        before[-11:].rjust(1)
+    ):
         return bool(before) and before.isspace()
-    if before.rstrip(" \"'").endswith(("=", ":")) and not word.string[word.end() : word.end() + 2].strip().isalpha():
+    if (
+        before.rstrip(" \"'").endswith(("=", ":"))
+        and not word.string[word.end() : word.end() + 2].strip().isalpha()
+    ):
         return True
     follows = _BEFORE_MORE_VALUES.match(word.string, word.end()) or word.string.startswith("ms", word.end())
     return bool(follows) and (before.endswith(" ") or _AFTER_SEPARATOR.search(before) is not None)

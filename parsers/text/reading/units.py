@@ -16,7 +16,9 @@ UNITS = {spelling: unit for unit, spellings in _SPELLINGS.items() for spelling i
 UNITS |= {"Mb": "MB", "Gb": "GB", "mb": "MB", "gb": "GB", "kB": "KB"}
 MULTIPLIERS = {"k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9, "B": 1e9, "T": 1e12}
 
-_BYTES_IN = {f"{size}{i}B": float(base**n) for n, size in enumerate("KMGT", 1) for i, base in (("", 1000), ("i", 1024))}
+_BYTES_IN = {
+    f"{size}{i}B": float(base**n) for n, size in enumerate("KMGT", 1) for i, base in (("", 1000), ("i", 1024))
+}
 _MEMORY = re.compile(r"mem|ram|alloc|reserved|cache", re.IGNORECASE)
 _TIME = re.compile(r"time|elapsed|eta|dur|took", re.IGNORECASE)
 
@@ -24,7 +26,11 @@ _TIME = re.compile(r"time|elapsed|eta|dur|took", re.IGNORECASE)
 def unit_and_scale(name: str, suffix: str) -> tuple[str | None, float]:
     """What the letters after a value say: `7.1G` of memory is a unit, and `7.1G` tokens a multiplier."""
     if suffix in MULTIPLIERS:
-        return (f"{suffix.upper()}B", 1.0) if _MEMORY.search(name) and suffix != "B" else (None, MULTIPLIERS[suffix])
+        return (
+            (f"{suffix.upper()}B", 1.0)
+            if _MEMORY.search(name) and suffix != "B"
+            else (None, MULTIPLIERS[suffix])
+        )
     if suffix == "m" and _TIME.search(name):
         return "min", 1.0
     return UNITS.get(suffix, suffix or None), 1.0
@@ -42,4 +48,6 @@ def conversion(unit: str | None, wanted: str | None) -> float:
 
 def is_reciprocal(unit: str | None, wanted: str | None) -> bool:
     """As s/it is of it/s."""
-    return unit is not None and wanted is not None and "/" in unit and unit.split("/")[::-1] == wanted.split("/")
+    return (
+        unit is not None and wanted is not None and "/" in unit and unit.split("/")[::-1] == wanted.split("/")
+    )

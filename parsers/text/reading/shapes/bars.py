@@ -5,7 +5,6 @@ import re
 from msgspec.structs import replace
 
 from runtop.model.roles import is_validation, role_of, words_of
-from runtop.parsers.text.reading.counting import BATCH
 from runtop.parsers.text.reading.meaning import template_of
 from runtop.parsers.text.reading.pairs import Findings, Pair, find_pairs, without_noise
 from runtop.parsers.text.reading.prefixes import Prefix, take_prefix
@@ -13,7 +12,7 @@ from runtop.parsers.text.reading.shapes import mappings, pairs, table
 from runtop.parsers.text.reading.shapes.shape import Shape
 from runtop.parsers.text.reading.sketch import Sketch, generic, pattern
 from runtop.parsers.text.reading.units import MULTIPLIERS
-from runtop.parsers.text.template import Counter, Field, Template, Weight
+from runtop.parsers.text.template import BATCH, Counter, Field, Template, Weight
 
 _COUNT = r"(?P<count><n>)(?P<times>[kMG]?)/(?:(?P<total><n>)[kMG]?|\?|Unknown|--)"
 _CLOCK = r"(?:\x01 days?, )?\x01:\x01(?::\x01)?"
@@ -30,9 +29,13 @@ _DRAWN = (
     pattern(rf"(?:<n>% )?[━╸╺─]+ +(?:<n>% +)?{_COUNT}(?: +(?P<elapsed>{_CLOCK}) . [-:\x01]+)?(?: +{_RATE})?(?: <n>s|(?: {_CLOCK}))?(?:<[\x01\x02:s]+)?"),
 )  # fmt: skip
 _BRACKET = re.compile(r"[\[\]]")
-_STEP_UNITS = re.compile(r"(?:^|/)(?:it|iter|iters|batch|batches|b|steps?|ba|epochs?|updates?|episodes?)(?:/|$)", re.I)
+_STEP_UNITS = re.compile(
+    r"(?:^|/)(?:it|iter|iters|batch|batches|b|steps?|ba|epochs?|updates?|episodes?)(?:/|$)", re.I
+)
 _TRAINS = re.compile(r"\b(?:train|training|epoch|steps?|iter|iterations?|fit|finetun\w*|optimi\w*|ep)\b")
-_CHORES = re.compile(r"load|sav|sanity|predict|sampl|generat|process|token|map|cach|scan|prepar|extract|comput|split|infer")
+_CHORES = re.compile(
+    r"load|sav|sanity|predict|sampl|generat|process|token|map|cach|scan|prepar|extract|comput|split|infer"
+)
 
 
 def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
@@ -52,7 +55,10 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
     if rest.strip("] "):
         sketch.text = " " * (end + 1) + rest[1:]
         later = take_prefix(sketch)
-        later.stamp, later.rank = later.stamp or prefix.stamp, prefix.rank if later.rank is None else later.rank
+        later.stamp, later.rank = (
+            later.stamp or prefix.stamp,
+            prefix.rank if later.rank is None else later.rank,
+        )
         templates += read(sketch, later) or mappings.read(sketch, later) or pairs.read(sketch, later)
     return templates
 
@@ -78,7 +84,9 @@ def _read_bar(sketch: Sketch, prefix: Prefix, bar: re.Match[str]) -> list[Templa
 
     without_noise(sketch)
     described = _findings(sketch, 0, bar.start())
-    label = " ".join(words_of(generic(" ".join([*(f"{p.lead} {p.name}" for p in described.pairs), described.trail]))))
+    label = " ".join(
+        words_of(generic(" ".join([*(f"{p.lead} {p.name}" for p in described.pairs), described.trail])))
+    )
     described.extend(_findings(sketch, bar.end(), len(sketch.text)))
     template = template_of("bar", described, prefix)
     is_evaluation = is_validation(label) and (template.is_evaluation or not template.fields)
@@ -89,16 +97,27 @@ def _read_bar(sketch: Sketch, prefix: Prefix, bar: re.Match[str]) -> list[Templa
         weight = Weight.NONE
     else:
         trains = _TRAINS.search(label) or template.epoch or bar.re is _DRAWN[0]
-        weight = Weight.STRONG if trains and (fields or bar.re is not _DRAWN[0]) else Weight.NONE if label else Weight.WEAK
+        weight = (
+            Weight.STRONG
+            if trains and (fields or bar.re is not _DRAWN[0])
+            else Weight.NONE
+            if label
+            else Weight.WEAK
+        )
     carries = bar.re is not _DRAWN[0] and not is_evaluation
     carried = tuple(field for field in fields if carries and _changes_once_an_epoch(field))
     fields = tuple(field for field in fields if field not in carried) + (() if is_evaluation else rate)
     is_global = template.step is not None and template.step.name != BATCH and template.step.total is None
-    template = replace(template, kind="bar", label="", settings=(), is_evaluation=is_evaluation, elapsed=elapsed)
+    template = replace(
+        template, kind="bar", label="", settings=(), is_evaluation=is_evaluation, elapsed=elapsed
+    )
     redraw = replace(template, fields=fields, weight=weight, step=template.step if is_global else count)
     if not carried:
         return [redraw]
-    return [redraw, replace(template, kind="carried", fields=carried, step=None, epoch=None, is_evaluation=True)]
+    return [
+        redraw,
+        replace(template, kind="carried", fields=carried, step=None, epoch=None, is_evaluation=True),
+    ]
 
 
 def _findings(sketch: Sketch, start: int, end: int) -> Findings:
@@ -108,7 +127,9 @@ def _findings(sketch: Sketch, start: int, end: int) -> Findings:
 
 
 def _is_percentage(pair: Pair) -> bool:
-    return pair.unit == "%" and not pair.is_decimal and not role_of(generic(pair.name)) and not pair.is_explicit
+    return (
+        pair.unit == "%" and not pair.is_decimal and not role_of(generic(pair.name)) and not pair.is_explicit
+    )
 
 
 def _rate(sketch: Sketch, bar: re.Match[str], unit: str) -> Field:
@@ -127,12 +148,28 @@ SHAPE = Shape(
     read,
     {
         " 40%|████      | 8/20 [00:02<00:03,  3.50it/s]": {"step": 8, "it/s": 3.5},
-        "Epoch 2:  5%|#5 | 3/60 [00:09<02:51, 3.00s/it, v_num=1, loss=0.5, val_loss=0.7]": {"epoch": 2, "step": 3, "loss": 0.5, "it/s": 3, "val_loss": 0.7},
+        "Epoch 2:  5%|#5 | 3/60 [00:09<02:51, 3.00s/it, v_num=1, loss=0.5, val_loss=0.7]": {
+            "epoch": 2,
+            "step": 3,
+            "loss": 0.5,
+            "it/s": 3,
+            "val_loss": 0.7,
+        },
         "loss 1.25: : 17it [00:04,  4.25it/s]": {"step": 17, "loss": 1.25, "it/s": 4.25},
         " 10%|█  | 1/10 [00:01<00:09, 1.00it/s]{'loss': 2.5}": {"step": 1, "it/s": 1, "loss": 2.5},
         " 7/30 ━━━━━━━━━━━━━━━━━━━━ 2s 85ms/step - loss: 0.75": {"step": 7, "loss": 0.75, "step time": 85},
         " 2/8 [=====>........................] - ETA: 1:05 - loss: 9.5": {"step": 2, "loss": 9.5},
-        "30/30 - 3s - 90ms/step - loss: 0.5 - val_loss: 0.6": {"step": 30, "loss": 0.5, "val_loss": 0.6, "step time": 90},
-        "Epoch 1/3 ━━╸━━━━━ 4/40 0:00:01 • 0:00:08 4.50it/s v_num: 0.000 loss: 1.5": {"epoch": 1, "step": 4, "loss": 1.5, "it/s": 4.5},
+        "30/30 - 3s - 90ms/step - loss: 0.5 - val_loss: 0.6": {
+            "step": 30,
+            "loss": 0.5,
+            "val_loss": 0.6,
+            "step time": 90,
+        },
+        "Epoch 1/3 ━━╸━━━━━ 4/40 0:00:01 • 0:00:08 4.50it/s v_num: 0.000 loss: 1.5": {
+            "epoch": 1,
+            "step": 4,
+            "loss": 1.5,
+            "it/s": 4.5,
+        },
     },
 )

@@ -17,7 +17,9 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
     name = sketch.excerpt(*line.span("name")).strip()
     slot = sketch.slot(line.start("number")) if line["number"] else None
     cell = Cell(name, slot, is_decimal=line["number"] == DECIMAL)
-    return [Template("box", "box", cells=(cell,), label="indented" if line["indent"] else "", stamp=prefix.stamp)]
+    return [
+        Template("box", "box", cells=(cell,), label="indented" if line["indent"] else "", stamp=prefix.stamp)
+    ]
 
 
 SHAPE = Shape("box", read, {"| rollout/           |          |": {}, "|    ep_rew_mean     | 21.5     |": {}})

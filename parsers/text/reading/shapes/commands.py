@@ -17,7 +17,9 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
     if not any(clue in sketch.original for clue in _CLUES):
         return []
     start = len(sketch.text) - len(sketch.text.lstrip("\x00 ")) if prefix.is_logged else 0
-    found = _COMMAND.match(sketch.original, start) or _COMMAND.match(sketch.original, len(sketch.text) - len(sketch.text.lstrip(" ")))
+    found = _COMMAND.match(sketch.original, start) or _COMMAND.match(
+        sketch.original, len(sketch.text) - len(sketch.text.lstrip(" "))
+    )
     if not found:
         return []
     command = sketch.excerpt(found.start("command"), len(sketch.original)).strip()
@@ -27,5 +29,8 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
 SHAPE = Shape(
     "command",
     read,
-    {"CUDA_VISIBLE_DEVICES=1 python fit.py --lr 0.01 --steps 50": {}, "+ torchrun --nproc-per-node 4 fit.py": {}},
+    {
+        "CUDA_VISIBLE_DEVICES=1 python fit.py --lr 0.01 --steps 50": {},
+        "+ torchrun --nproc-per-node 4 fit.py": {},
+    },
 )

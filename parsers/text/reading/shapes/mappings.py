@@ -21,7 +21,9 @@ _PIECE = re.compile(rf"{_STRING}|[\[\](){{}},]")
 _CLOSING = re.compile(r"\s*,?\s*\}")
 _NAME_KEYS = ("key", "name", "metric", "tag", "metric_name")
 # Nesting under one of these adds nothing to a name.
-_CONTAINERS = frozenset({"metrics", "metadata", "data", "values", "logs", "log", "stats", "scalars", "extra", "record", "fields"})
+_CONTAINERS = frozenset(
+    {"metrics", "metadata", "data", "values", "logs", "log", "stats", "scalars", "extra", "record", "fields"}
+)
 _DEEPEST = 8
 
 
@@ -101,8 +103,16 @@ SHAPE = Shape(
     {
         '{"step": 3, "loss": 0.5, "note": "try 2: 0.1"}': {"step": 3, "loss": 0.5},
         '2031-05-06 07:08:09 | INFO | inner | {"num_updates": "8", "loss": "4.5"}': {"step": 8, "loss": 4.5},
-        "{'loss': np.float32(0.25), 'grad_norm': nan, 'epoch': 0.5}": {"epoch": 0.5, "loss": 0.25, "grad_norm": nan},
-        '{"iter": 2, "train": {"loss": 1.5}, "val": {"loss": NaN}}': {"step": 2, "train/loss": 1.5, "val/loss": nan},
+        "{'loss': np.float32(0.25), 'grad_norm': nan, 'epoch': 0.5}": {
+            "epoch": 0.5,
+            "loss": 0.25,
+            "grad_norm": nan,
+        },
+        '{"iter": 2, "train": {"loss": 1.5}, "val": {"loss": NaN}}': {
+            "step": 2,
+            "train/loss": 1.5,
+            "val/loss": nan,
+        },
         'LOG {"key": "train_loss", "value": 2.25, "metadata": {"lineno": 9}}': {"train_loss": 2.25},
         '{"mode": "val", "epoch": 1, "loss": 0.75}': {"epoch": 1, "val_loss": 0.75},
         "step 6: {'loss': tensor(1.5, device='cuda:0')}": {"step": 6, "loss": 1.5},

@@ -23,11 +23,18 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
         cells = tuple(Cell("", slots[0], slots[-1]) if slots else Cell("") for slots in sizes)
         return [Template("shapes", "remark", cells=cells)]
     if journey := _JOURNEY.fullmatch(text):
-        fields = (Field(f"{end} {journey['name'].lower()}", sketch.slot(journey.start(end))) for end in ("first", "last"))
+        fields = (
+            Field(f"{end} {journey['name'].lower()}", sketch.slot(journey.start(end)))
+            for end in ("first", "last")
+        )
         return [Template("values", "remark", tuple(fields))]
     if (duration := _DURATION.fullmatch(text)) and UNITS.get(duration["unit"]) in ("s", "min", "h"):
         unit = UNITS[duration["unit"]]
-        return [Template("values", "remark", (Field(f"total time ({unit})", sketch.slot(duration.start("value"))),))]
+        return [
+            Template(
+                "values", "remark", (Field(f"total time ({unit})", sketch.slot(duration.start("value"))),)
+            )
+        ]
     heading = None if prefix.is_logged or text[:1].isspace() else _HEADING.fullmatch(text)
     if heading and not re.search(r"(?i)epoch|step|iter|traceback|error|warning", text):
         title = sketch.excerpt(*heading.span(heading.lastgroup or 0))

@@ -43,7 +43,9 @@ def read_span(sketch: Sketch, start: int, end: int, prefix: Prefix | None = None
     if not _heads_a_table(names, is_spaced=len(phrases) > 1):
         return None
     # Whether "Training Loss" is one column or two, only a row can tell.
-    return Template("header", "table", cells=tuple(map(Cell, names)), settings=tuple((p, "") for p in phrases))
+    return Template(
+        "header", "table", cells=tuple(map(Cell, names)), settings=tuple((p, "") for p in phrases)
+    )
 
 
 def _cells(sketch: Sketch, pieces: list[re.Match[str]]) -> tuple[Cell, ...]:
@@ -69,7 +71,12 @@ def _heads_a_table(names: list[str], *, is_spaced: bool) -> bool:
     counters = sum(is_epoch(name) or step_rank(name) is not None for name in names)
     roles = sum(role_of(generic(name)) is not None for name in names)
     if not is_spaced:
-        return counters > 0 and roles > 0 and len(names) < 16 and (is_epoch(names[0]) or step_rank(names[0]) is not None)
+        return (
+            counters > 0
+            and roles > 0
+            and len(names) < 16
+            and (is_epoch(names[0]) or step_rank(names[0]) is not None)
+        )
     return counters + roles > 0
 
 

@@ -1,0 +1,105 @@
+"""From a printed counter to a step that rises through the whole run."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+_EPOCHS_REMEMBERED = 64
+
+
+class Turn(Enum):
+    ONWARD = auto()
+    NEXT_EPOCH = auto()
+    RESUMED = auto()
+    AFRESH = auto()
+
+
+class Reading(NamedTuple):
+    """What one line's counters say. The epoch may come from an earlier line."""
+
+    counter: float
+    total: float | None = None
+    epoch: float | None = None
+    has_own_epoch: bool = False
+
+
+@dataclass(slots=True)
+class Odometer:
+    counts_batches: bool = False  # it may start again with each epoch, even where no epoch is printed
+    is_bar: bool = False
+    first: Reading | None = None
+    last: Reading | None = None
+    base: float = 0  # the steps of the epochs before this one
+    interval: float = 0
+    spans_epochs: bool = False  # it was seen to go on counting as an epoch ended
+    bases: dict[float, float] = field(default_factory=dict)
+
+    def turn(self, now: Reading, *, interrupted: bool = False) -> Turn:
+        """`interrupted` says that the job ended or printed its opening lines again."""
+        first, last = self.first, self.last
+        if first is None or last is None:
+            return Turn.ONWARD
+        change = 0.0 if now.epoch is None else 1.0 if last.epoch is None else now.epoch - last.epoch
+        if change > 0 and not self.spans_epochs:
+            repeats_first = now.counter == last.counter == first.counter and last.epoch is not None
+            if now.counter < last.counter or self.base or repeats_first:
+                return Turn.NEXT_EPOCH
+        if now.counter >= last.counter and not (change < 0 and (now.has_own_epoch or self.base)):
+            return Turn.ONWARD
+        if change == 0 and not now.has_own_epoch and not interrupted and self._completed_a_pass(now, last):
+            return Turn.NEXT_EPOCH
+        slack = (now.total or 0) / 50 if self.is_bar else 0  # a fast bar skips its first counts
+        later_epoch = now.epoch is not None and now.epoch > (1 if first.epoch is None else first.epoch)
+        is_start = now.counter <= max(first.counter, slack) and not later_epoch
+        return Turn.AFRESH if is_start else Turn.RESUMED
+
+    def advance(self, now: Reading, turn: Turn) -> int:
+        last = self.last
+        if last is None:
+            self.first = now
+        elif turn is Turn.ONWARD:
+            if now.counter > last.counter:
+                self.interval = now.counter - last.counter
+                if now.epoch != last.epoch and now.has_own_epoch and not self.base:
+                    self.spans_epochs = True
+        elif turn is Turn.NEXT_EPOCH:
+            self._begin_epoch(now, last)
+        elif now.epoch is not None and self.base:
+            self.base = self.bases.get(
+                now.epoch, max(0, self.base + self._epochs_since(now, last) * (last.total or 0))
+            )
+        self.last = now
+        return int(self.base + now.counter)
+
+    def total_steps(self, epochs: float | None) -> int | None:
+        """How many steps the whole run has, given its number of epochs."""
+        if self.first is None or self.last is None or not self.last.total:
+            return None
+        _, total, epoch, _ = self.last
+        assert total
+        if self.spans_epochs or not (self.base or (self.counts_batches and epoch is not None)):
+            return int(total)
+        if epoch is None or not epochs:
+            return None
+        return int(self.base + total * max(1, epochs - epoch + (self.first.epoch != 0)))
+
+    def _completed_a_pass(self, now: Reading, last: Reading) -> bool:
+        if not (self.counts_batches or self.base) or self.spans_epochs:
+            return False
+        if last.total:
+            return last.counter + max(2 * self.interval, last.total / 5) >= last.total > 2 * now.counter - 1
+        return self.first is not None and now.counter <= self.first.counter
+
+    def _begin_epoch(self, now: Reading, last: Reading) -> None:
+        if last.epoch is not None:
+            self.bases.setdefault(last.epoch, self.base)
+            if len(self.bases) > _EPOCHS_REMEMBERED:
+                del self.bases[next(iter(self.bases))]
+        # Some count samples against a total of batches.
+        has_total = last.total is not None and last.total >= last.counter
+        length = last.total if has_total else last.counter + (now.counter == 0) * max(1, self.interval)
+        self.base += (length or 1) * max(1, self._epochs_since(now, last))
+
+    @staticmethod
+    def _epochs_since(now: Reading, last: Reading) -> float:
+        return 0 if now.epoch is None or last.epoch is None else now.epoch - last.epoch

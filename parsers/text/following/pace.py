@@ -1,0 +1,159 @@
+"""Which step a run is at. One stream, the pacer, decides; lines without a counter take its word."""
+
+import math
+from bisect import bisect_right
+
+from runtop.parsers.text.following.odometer import Reading, Turn
+from runtop.parsers.text.following.stream import Held, Standing, Stream
+from runtop.parsers.text.template import BATCH, FRACTION, Row
+
+_MARKS_KEPT = 16
+_STREAK_TO_TAKE_OVER = 3
+
+
+class Pace:
+    def __init__(self) -> None:
+        self.pacer: Stream | None = None
+        self.step: int | None = None
+        self.beats = 0  # lines that have set the pace
+        self.epoch: float | None = None  # the last one that any line named
+        self.epochs: float | None = None
+        self.is_interrupted = False  # the job has ended, or printed its opening lines again
+        self._marks: list[tuple[int, int]] = []  # the offsets and steps of the first beats
+
+    @property
+    def is_derived(self) -> bool:
+        return self.pacer is None or not self.pacer.key.counter or self.pacer.odometer.base > 0
+
+    @property
+    def is_absolute(self) -> bool:
+        pacer = self.pacer
+        if pacer is None or not pacer.key.counter:
+            return pacer is None or (pacer.key.has_epoch and self._counts_epochs(pacer))
+        last = pacer.odometer.last
+        return not pacer.odometer.base or bool(last and last.has_own_epoch and last.total)
+
+    def note_epoch(self, row: Row) -> None:
+        if counter := row.template.epoch:
+            self.epoch = row.values[counter.slot] // 1
+            if counter.total is not None:
+                self.epochs = row.values[counter.total]
+
+    def reading(self, row: Row, epoch: float | None) -> Reading | None:
+        """A line's counters, `epoch` being the last one named before it."""
+        step, own = row.template.step, row.template.epoch
+        if step is None:
+            return Reading(row.values[own.slot]) if own else None
+        total = row.total(step) if row.template.total is None else row.values[row.template.total]
+        if own and own.name == FRACTION:
+            return Reading(row.count(step), total)
+        return Reading(row.count(step), total, row.values[own.slot] if own else epoch, own is not None)
+
+    def turn(self, stream: Stream, row: Row) -> Turn:
+        reading = None if stream.is_local else self.reading(row, self.epoch)
+        return stream.odometer.turn(reading, interrupted=self.is_interrupted) if reading else Turn.ONWARD
+
+    def place(self, stream: Stream, held: Held) -> int:
+        """The step of a line of an admitted stream."""
+        row = held.row
+        if stream.last is None:
+            self._size_up(stream, held)
+        stream.last = row
+        if stream is not self.pacer and self._takes_over(stream):
+            self.pacer = stream
+        reading = None if stream.is_local else self.reading(row, held.epoch)
+        previous = stream.odometer.last
+        step = None
+        if reading:
+            turn = stream.odometer.turn(reading, interrupted=self.is_interrupted)
+            step = stream.odometer.advance(reading, turn)
+        if step is None or not stream.key.counter:
+            step = self._uncounted(stream, held, reading, previous)
+        if stream is self.pacer:
+            self.beat(step)
+            if len(self._marks) < _MARKS_KEPT:
+                self._marks.append((row.offset, step))
+        stream.step = step
+        return step
+
+    def beat(self, step: int, lines: int = 1) -> None:
+        self.step = step
+        self.beats += lines
+        self.is_interrupted = False
+
+    def total_steps(self, epochs: float | None) -> int | None:
+        """`epochs` is what the settings say."""
+        pacer, epochs = self.pacer, self.epochs or epochs
+        if pacer is None:
+            return None
+        if pacer.key.counter:
+            return pacer.odometer.total_steps(epochs)
+        if epochs and self._counts_epochs(pacer):
+            return int(epochs) - bool(self._marks and self._marks[0][1] == 0)
+        return None
+
+    def _size_up(self, stream: Stream, held: Held) -> None:
+        """At a stream's first line: is its counter the run's, and does it come before its step or after?"""
+        key, pacer = stream.key, self.pacer
+        stream.leads = held.step is None and bool(self._marks) and held.row.offset < self._marks[0][0]
+        reading = self.reading(held.row, held.epoch)
+        if not key.counter or reading is None or not key.is_evaluation:
+            return
+        theirs = pacer.odometer.last if pacer and pacer.key.counter else None
+        if theirs and reading.total and theirs.total:
+            stream.is_local = reading.total != theirs.total or (pacer is not None and pacer.odometer.base > 0)
+        elif key.counter == BATCH and (reading.total or pacer):
+            stream.is_local = (
+                theirs is None or pacer is None or pacer.key.counter != BATCH or bool(reading.total)
+            )
+        elif theirs:
+            stream.is_local = reading.counter * 2 < (held.step or 0) and not (pacer and pacer.is_bar)
+
+    def _takes_over(self, stream: Stream) -> bool:
+        pacer, standing = self.pacer, stream.standing
+        if pacer is None:
+            return standing is not Standing.NONE
+        stream.streak = stream.streak + 1 if stream.streak_from == self.beats else 1
+        stream.streak_from = self.beats
+        if standing != pacer.standing:
+            return standing > pacer.standing
+        if stream.key._replace(rank=None) == pacer.key._replace(rank=None):
+            return (stream.key.rank or 0) < (pacer.key.rank or 0)
+        return stream.streak >= _STREAK_TO_TAKE_OVER
+
+    def _uncounted(
+        self, stream: Stream, held: Held, reading: Reading | None, previous: Reading | None
+    ) -> int:
+        pacer, epoch = self.pacer, held.row.template.epoch
+        whole = reading.counter if reading and epoch and epoch.name != FRACTION else None
+        if stream is pacer:
+            if whole is None and not stream.key.has_epoch and held.epoch is not None:
+                return max(int(held.epoch), -1 if self.step is None else self.step + 1)
+            if whole is None:
+                return (self.step or 0) + 1
+            stream.repeats += previous is not None and previous.counter == whole
+            return int(whole) + stream.repeats
+        if whole is not None and (pacer is None or self._counts_epochs(pacer)):
+            return int(whole)
+        if held.step is not None:
+            return held.step + (
+                math.ceil(pacer.odometer.interval)
+                if stream.leads
+                and pacer
+                and pacer.key.counter
+                and not pacer.is_bar
+                and stream.key.is_evaluation
+                else 0
+            )
+        before = bisect_right(self._marks, held.row.offset, key=lambda mark: mark[0])
+        if before:
+            return self._marks[before - 1][1]
+        return self._marks[0][1] if self._marks and pacer and not pacer.is_bar else 0
+
+    def _counts_epochs(self, pacer: Stream) -> bool:
+        epoch = pacer.last.template.epoch if pacer.last else None
+        if pacer.key.counter or pacer.repeats or (epoch and epoch.name == FRACTION):
+            return False
+        return epoch is not None or (
+            self.epoch is not None and self.step is not None and 0 <= self.epoch - self.step <= 1
+        )

@@ -1,0 +1,87 @@
+"""Records that span several lines: the rows under a header, and boxes with a name and a value in each line."""
+
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from runtop.parsers.text.limits import MAX_NUMBERS_IN_LINE
+from runtop.parsers.text.reading.meaning import template_of
+from runtop.parsers.text.reading.pairs import Findings, Pair
+from runtop.parsers.text.reading.prefixes import Prefix
+from runtop.parsers.text.reading.sketch import DECIMAL, INTEGER
+from runtop.parsers.text.reading.units import unit_and_scale
+from runtop.parsers.text.template import CONSTANTS, Cell, Row, Template, Weight
+
+_HEADERS_KEPT = 2  # training and evaluation may take turns
+
+
+class Tables:
+    def __init__(self) -> None:
+        self.box: list[Row] = []
+        self._headers: list[Template] = []
+
+    def take(self, row: Row) -> Row | None:
+        """A table's line as an ordinary one, once it has a meaning."""
+        template = row.template
+        if template.kind == "box":
+            if len(self.box) < MAX_NUMBERS_IN_LINE:
+                self.box.append(row)
+            return None
+        if template.kind == "header":
+            self._headers = [template, *(other for other in self._headers if other != template)][
+                :_HEADERS_KEPT
+            ]
+            return None
+        for header in self._headers:
+            if meaning := _under(header, template):
+                return Row(meaning, row.values, row.offset, row.line)
+        return None
+
+    def close_box(self) -> Row:
+        rows, self.box = self.box, []
+        group = ""
+        columns, values = [], []
+        for row in rows:
+            cell = row.template.cells[0]
+            if cell.slot is None:
+                group = cell.text if cell.text.endswith("/") else group
+            else:
+                name = group + cell.text if row.template.label == "indented" else cell.text
+                columns.append((name, Cell("", len(values), is_decimal=cell.is_decimal)))
+                values.append(row.values[cell.slot] if cell.slot >= 0 else CONSTANTS[cell.slot])
+        return Row(_record("box", tuple(columns)), values, rows[0].offset, rows[0].line)
+
+
+@lru_cache(maxsize=256)
+def _under(header: Template, row: Template) -> Template | None:
+    words, phrases = [cell.text for cell in header.cells], [name for name, _ in header.settings]
+    names = next((names for names in (phrases, words) if len(names) == len(row.cells)), None)
+    if names is None:
+        return None
+    subject = next((cell.text for cell in row.cells if cell.slot is None and cell.text), "")
+    if subject and subject.lower() not in ("all", "train", "val", "valid", "test", "mean", "total"):
+        return None  # one class or layer among many
+    columns = tuple((_unbracketed(name), cell) for name, cell in zip(names, row.cells, strict=True))
+    record = _record("table", columns, "val" if header.is_evaluation or subject == "all" else subject)
+    if record.weight is Weight.NONE or not (record.step or record.epoch or record.weight is Weight.STRONG):
+        return None
+    record = replace(record, stamp=row.stamp, rank=row.rank)
+    if row.step:
+        return replace(record, kind="bar", step=row.step, fields=record.fields + row.fields)
+    return record
+
+
+def _unbracketed(name: str) -> str:
+    """A bracket may span several columns, as in `Box(P  R  mAP50)`."""
+    return name if name.count("(") == name.count(")") else name.replace("(", " ").replace(")", "").strip()
+
+
+@lru_cache(maxsize=256)
+def _record(shape: str, columns: tuple[tuple[str, Cell], ...], scope: str = "") -> Template:
+    found = Findings()
+    for name, cell in columns:
+        if cell.slot is not None:
+            unit, scale = unit_and_scale(name, cell.text)
+            marker = DECIMAL if cell.is_decimal else INTEGER
+            found.pairs.append(Pair(name, cell.slot, marker, unit, scale, cell.total, is_explicit=True))
+    return template_of(shape, found, Prefix(logger=scope))

@@ -1,0 +1,59 @@
+"""The reader of text logs and JSON Lines."""
+
+import copy
+
+from runtop.model.batch import Batch, Format
+from runtop.model.config import Config
+from runtop.parsers.text.dispatcher import Dispatcher
+from runtop.parsers.text.explanation import Explanation
+from runtop.parsers.text.lexing.lines import LineCutter, Lines
+from runtop.parsers.text.reading.library import Library
+
+_BLOCK_BYTES = 1 << 18  # small enough for the lexer's arrays to stay in the processor's cache
+_LIBRARY = Library()  # what a line means does not depend on its file
+
+
+class TextParser:
+    format = Format.TEXT
+
+    def __init__(self, config: Config, *, explain: bool = False) -> None:
+        self._cutter = LineCutter()
+        self._explanation = Explanation() if explain else None
+        self._dispatcher = Dispatcher(config, self._explanation)
+
+    @property
+    def knows_the_step(self) -> bool:
+        """Whether the newest step follows from its own line, however many lines went before."""
+        return self._dispatcher.follower.run.pace.is_absolute
+
+    def feed(self, data: bytes) -> list[Batch]:
+        for start in range(0, len(data), _BLOCK_BYTES):
+            for lines in self._cutter.cut(data[start : start + _BLOCK_BYTES]):
+                _dispatch(lines, self._dispatcher)
+        return self._dispatcher.drain()
+
+    def pending(self, *, ended: bool) -> list[Batch]:
+        return self._as_if_closed(ended=ended).drain()
+
+    def explain(self) -> list[str]:
+        if self._explanation is None:
+            return []
+        return list(self._explanation.lines(self._as_if_closed(ended=True).follower.run))
+
+    def _as_if_closed(self, *, ended: bool) -> Dispatcher:
+        dispatcher = copy.deepcopy(self._dispatcher)
+        if self._cutter.unfinished:
+            last = self._cutter.peek()
+            if last.skeletons and (ended or _LIBRARY[last.skeletons[0]].is_bar):
+                _dispatch(last, dispatcher)
+        dispatcher.close(ended=ended)
+        return dispatcher
+
+
+def _dispatch(lines: Lines, dispatcher: Dispatcher) -> None:
+    data, values = lines.data, lines.values.tolist()
+    columns = (
+        column.tolist() for column in (lines.starts, lines.ends, lines.numbers, lines.firsts, lines.stops)
+    )
+    for skeleton, start, end, number, first, stop in zip(lines.skeletons, *columns, strict=True):
+        dispatcher.take(_LIBRARY[skeleton], data[start:end], values[first:stop], lines.base + start, number)
