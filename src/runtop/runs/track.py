@@ -96,7 +96,8 @@ class Track:
 
     def _take_headings(self, batch: Batch) -> None:
         self.name = batch.name or self.name
-        self.total_steps = batch.total_steps or self.total_steps
+        if batch.total_steps is not None:
+            self.total_steps = batch.total_steps or None
         if batch.eta_seconds is not None:
             self.eta_seconds = batch.eta_seconds
         self.tells_of_trouble |= any(notice.kind in _TROUBLE for notice in batch.notices)
