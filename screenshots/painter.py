@@ -9,13 +9,20 @@ from runtop.tui.lines import Line
 
 CELL_WIDTH, CELL_HEIGHT, MARGIN, CAPTION_HEIGHT = 9, 18, 14, 30
 Theme = dict[str, str]  # a terminal's colours, by Rich's names
-_NAMES = ["background", "foreground", "black", "red", "green", "yellow", "bright_blue", "magenta", "cyan", "bright_white"]
-DARK = dict(
-    zip(_NAMES, ["14161b", "d8dce4", "14161b", "ea4d5a", "7fcf8b", "e9c46a", "6ea8fe", "cf8ef4", "56ccdb", "fff"], strict=True)
-)
-LIGHT = dict(
-    zip(_NAMES, ["fbfbf8", "24292f", "000", "cf222e", "1a7f37", "b8860b", "0969da", "8250df", "12808c", "fff"], strict=True)
-)
+_COLOURS = {
+    "background": ("14161b", "fbfbf8"),
+    "foreground": ("d8dce4", "24292f"),
+    "black": ("14161b", "000000"),
+    "red": ("ea4d5a", "cf222e"),
+    "green": ("7fcf8b", "1a7f37"),
+    "yellow": ("e9c46a", "b8860b"),
+    "bright_blue": ("6ea8fe", "0969da"),
+    "magenta": ("cf8ef4", "8250df"),
+    "cyan": ("56ccdb", "12808c"),
+    "bright_white": ("ffffff", "ffffff"),
+}
+DARK = {name: dark for name, (dark, _) in _COLOURS.items()}
+LIGHT = {name: light for name, (_, light) in _COLOURS.items()}
 BRAILLE_DOTS = ((0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3))  # by bit
 # Left, top, width and height, as shares of a cell.
 ACROSS, DOWN, LOWER, UPPER = (

@@ -18,8 +18,11 @@ from runtop.model.view import View
 from runtop.tui.bindings import Request
 from runtop.tui.charts import plotter
 from runtop.tui.dashboard import Dashboard
+from runtop.tui.inbox import Inbox
 from runtop.tui.scene import Source
-from runtop.tui.terminal import attention, lifeline
+from runtop.tui.terminal import attention
+from runtop.tui.terminal.driver import Driver
+from runtop.tui.terminal.lifeline import Lifeline, whole_terminal
 from runtop.tui.terminal.palette import Palette, detect
 from runtop.tui.terminal.surface import Surface
 
@@ -39,9 +42,11 @@ class RuntopApp(App[UsageError], inherit_bindings=False):
     def __init__(
         self, hub: Monitors, source: Source, palette: Palette, clock: Callable[[], float] = time.time
     ) -> None:
-        super().__init__(driver_class=lifeline.TitleKeepingDriver, ansi_color=True)
+        super().__init__(driver_class=Driver, ansi_color=True)
         self.dashboard = Dashboard(source, hub.send, clock)
+        self.lifeline = Lifeline()
         self._hub = hub
+        self._inbox = Inbox()
         self._palette = palette
         self._surface = Surface(palette, self._write)
         self._next_frame: asyncio.TimerHandle | None = None
@@ -54,10 +59,11 @@ class RuntopApp(App[UsageError], inherit_bindings=False):
 
     def on_mount(self) -> None:
         self._events = asyncio.get_running_loop()
-        self._hub.subscribe(lambda snapshot: self._from_thread(lambda: self._take(snapshot)))
+        self._hub.subscribe(self._on_snapshot)
         self.app_resume_signal.subscribe(self, lambda _: self._repaint())
-        if not self.is_headless:
-            lifeline.leave_when_told(self.exit)
+        if isinstance(self._driver, Driver):
+            self._driver.is_leaving = lambda: self.lifeline.leaving
+            self.lifeline.hold(lambda status: self.exit(return_code=status))
         threading.Thread(target=self._await_refusal, name="await-refusal", daemon=True).start()
         self._draw()
 
@@ -87,8 +93,9 @@ class RuntopApp(App[UsageError], inherit_bindings=False):
         match request:
             case "quit":
                 self.exit()
-            case "suspend" if not self.is_headless:
-                lifeline.suspend()
+            case "suspend":
+                if not (isinstance(self._driver, Driver) and self._driver.suspend_job()):
+                    self.dashboard.state.message = "no shell to return to; q quits"
             case "screenshot":
                 self.dashboard.state.message = self._save_picture()
             case "repaint":
@@ -104,7 +111,13 @@ class RuntopApp(App[UsageError], inherit_bindings=False):
         except OSError as error:
             return f"no screenshot: {error.strerror}"
 
-    def _take(self, snapshot: Snapshot) -> None:
+    def _on_snapshot(self, snapshot: Snapshot) -> None:
+        if self._inbox.put(snapshot):
+            self._from_thread(self._take)
+
+    def _take(self) -> None:
+        if (snapshot := self._inbox.take()) is None:
+            return
         self.dashboard.take(snapshot)
         self._write(self._palette.text(attention.announcement(snapshot.news)))
         self._draw_in(self._drawn_at + _SECONDS_BETWEEN_FRAMES - time.monotonic())
@@ -162,7 +175,12 @@ class RuntopApp(App[UsageError], inherit_bindings=False):
 def run_screen(hub: Monitors, *, watching: str, ascii_only: bool = False, simulated: bool = False) -> None:
     """Returns when the user, a signal or a lost terminal ends it. Raises UsageError as the hub does."""
     app = RuntopApp(hub, Source(watching, simulated), detect(ascii_only=ascii_only))
-    if refusal := app.run():
+    try:
+        with whole_terminal():
+            refusal = app.run()
+    finally:
+        app.lifeline.release()
+    if refusal:
         raise refusal
     if app.return_code:
         raise SystemExit(app.return_code)

@@ -33,6 +33,9 @@ class Dashboard:
         self._view = View()
 
     def take(self, snapshot: Snapshot) -> None:
+        if self.store.latest.stale and not snapshot.stale:  # a restart can be over before anyone looks
+            for outage in set(self.store.latest.outages) - set(snapshot.outages):
+                self.state.message = f"{outage.path} is back ({outage.reason})"
         self.store.take(snapshot, paused=self.state.paused)
         for change in snapshot.news:
             if not change.alert.active:  # if it comes back, so does its banner

@@ -50,8 +50,8 @@ class Canvas:
         self._paint(haze, f"dim {colour}")
         self._paint(spikes, colour)
 
-    def line(self, bins: Sequence[Bin], colour: str) -> None:
-        """It breaks at NaN and where it leaves the chart. Lines that share cells take turns with them."""
+    def line(self, bins: Sequence[Bin], colour: str, *, shares: bool) -> None:
+        """It breaks at NaN and off the chart. One that `shares` takes turns with the lines beneath it."""
         strokes: list[Stroke] = [
             tuple([self._dot(each) for each in stretch])
             for is_drawn, stretch in groupby(bins, lambda each: self._is_inside(each.smooth))
@@ -59,7 +59,7 @@ class Canvas:
         ]
         cells = plotter.plot(strokes, self._columns, self._rows)
         for place in cells:
-            self._lines_in[place] += 1
+            self._lines_in[place] = self._lines_in[place] * shares + 1
         self._paint(
             {place: bits for place, bits in cells.items() if sum(place) // 2 % self._lines_in[place] == 0},
             colour,
@@ -67,6 +67,11 @@ class Canvas:
         for stroke in strokes:
             if len(stroke) == 1:  # one dot is too easily missed
                 self._grid[self._rows - 1 - stroke[0][1] // 4][stroke[0][0] // 2] = "•", colour
+
+    def points(self, bins: Sequence[Bin], colour: str) -> None:
+        for each in bins:
+            if self._is_inside(each.smooth):
+                self._grid[self.row_of(each.smooth)][self.column_of(middle(each))] = "•", colour
 
     def label(self, bins: Sequence[Bin], digit: str, colour: str) -> None:
         """At the line's end, or left of the labels that are there already."""

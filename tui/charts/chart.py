@@ -100,9 +100,12 @@ def _painted(canvas: Canvas, chart: Chart, marks: list[Mark]) -> Canvas:
     for mark in marks:
         if not any(_is_tall(trace.bins, mark.x, canvas) for trace in chart.traces):
             canvas.rule(mark.x, "┊", f"dim {mark.style.removeprefix('bold ')}")
-    for trace in reversed(chart.traces):
-        if not chart.sketch:
-            canvas.line(trace.bins, trace.colour)
+    # Validation losses are few, and would be lost in the line of the training loss.
+    sparse = [trace for trace in chart.traces[1:] if not trace.label and len(trace.bins) * 3 < chart.width]
+    for trace in () if chart.sketch else reversed(chart.traces):
+        canvas.line(trace.bins, f"dim {trace.colour}" if trace in sparse else trace.colour, shares=not sparse)
+    for trace in sparse:
+        canvas.points(trace.bins, trace.colour)
     for trace in reversed(chart.traces):
         canvas.exceptions(trace.bins, trace.colour)
         if trace.label:

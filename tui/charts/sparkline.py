@@ -24,7 +24,8 @@ def sparkline(bins: tuple[Bin, ...], width: int, role: Role | None) -> Line:
     finite = [value for value in values if not math.isnan(value)]
     low, high = min(finite, default=0.0), max(finite, default=0.0)
     if role in SPEEDS:
-        low = min(low, high - abs(high) * STEADY_RANGE)
+        least = high - abs(high) * STEADY_RANGE
+        low, high = min(low, least), high + max(0, low - least)  # a steady speed is at half height
     elif len(finite) >= 8 and (later := max(finite[1:])) > low:
         high = min(high, later + (later - low) / 3)  # or the first steps would flatten all the rest
     cells = []

@@ -74,18 +74,26 @@ def _heading(scene: Scene, run: RunSummary, *, folded: bool) -> Line:
     outlook = put(f"ETA {eta}") if eta else parts.state_word(run)
     if not eta and parts.state_of(run) in ("running", "stopped") and run.last_write:
         outlook = put(f"{scene.age(run.last_write)} ago", theme.FAINT)
-    first = parts.value_of(run.loss) if folded and run.loss else put(parts.steps_text(run), theme.FAINT)
-    percent = put(parts.percent_text(run))
-    room = scene.width - 5 - min(widest([run.name]), scene.width // 3 + 2)
-    # The most wanted first; they are shown in another order.
-    wanted = [first, percent, outlook] if folded or not percent.width else [percent, outlook, first]
-    kept = joined(([span] for span in wanted if span.width), gap(2), room)
-    facts = joined(([span] for span in (first, percent, outlook) if span in kept), gap(2), room)
+    if folded:  # in columns, as these lines often follow one another
+        facts = [parts.value_of(run.loss)] if run.loss else []
+        if scene.width >= 56:
+            facts.append(put(parts.percent_text(run), "", 5, right=True))
+        if scene.width >= 38 or not facts:
+            facts.append(put(outlook.text, outlook.style, 10, right=True))
+    else:
+        steps, percent = put(parts.steps_text(run), theme.FAINT), put(parts.percent_text(run))
+        room = scene.width - 5 - min(widest([run.name]), scene.width // 3 + 2)
+        # The most wanted first; they are shown in another order.
+        wanted = [percent, outlook, steps] if percent.width else [steps, outlook]
+        kept = joined(([span] for span in wanted if span.width), gap(2), room)
+        facts = joined(([span] for span in (steps, percent, outlook) if span in kept), gap(2), room)
     return [
         parts.pointer(chosen=chosen, focused=scene.state.focus == "runs"),
         parts.state_glyph(run),
         mark_of(scene, run),
-        put_name(run.name, parts.name_style(run, chosen=True), scene.width - 5 - width_of(facts)),
+        put_name(
+            run.name, parts.name_style(run, chosen=chosen or not folded), scene.width - 5 - width_of(facts)
+        ),
         gap(),
         *facts,
     ]

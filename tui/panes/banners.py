@@ -69,6 +69,7 @@ def banner_lines(banners: list[Banner], width: int, room: int) -> list[Line]:
         rows = [[put(f" {' ' if at else glyph} {text}", loud)] for at, text in enumerate(head)]
         name = _name_unless_in(head, banner)
         rest = " · ".join(filter(None, [name, banner.alert.detail]))
+        rest = name if name and len(rest) > width - 3 and width - len(name) < 26 else rest
         left = width - width_of(rows[-1]) - 3
         if rest and spare and left < min(len(rest), 40):
             rows.append([put(f"   {rest}", style)])

@@ -39,7 +39,7 @@ def footer(scene: Scene, hints: Iterable[tuple[str, str, str]], *, with_flags: b
         return [label, put(state.typed[state.prompt][-room:]), put(" ", "reverse")]
     flags = _flags(scene) if with_flags else []
     if state.message:
-        return [gap(), put_name(state.message, theme.STRONG, scene.width - 1)]
+        return [gap(), put_name(state.message, theme.STRONG, scene.width - 1 - width_of(flags)), *flags]
     keys = [
         aimed([put(label, theme.CHOSEN), put(f" {meaning}", theme.FAINT)], Target("key", key))
         for key, label, meaning in hints

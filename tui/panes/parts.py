@@ -39,10 +39,10 @@ def fact_text(value: Fact) -> str:
     return "–" if value is None else str(value)
 
 
-def steps_text(run: RunSummary) -> str:
+def steps_text(run: RunSummary, *, total: bool = True) -> str:
     if run.step is None:
         return ""
-    return f"{run.step:,}/{run.total_steps:,}" if run.total_steps else f"{run.step:,}"
+    return f"{run.step:,}/{run.total_steps:,}" if total and run.total_steps else f"{run.step:,}"
 
 
 def progress_of(run: RunSummary) -> float | None:

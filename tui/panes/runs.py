@@ -52,7 +52,7 @@ def _title(scene: Scene, shown: range) -> str:
     return " ".join(filter(None, ["run", *notes, "" if state.order == "status" else f"by {state.order}"]))
 
 
-def _columns(scene: Scene, runs: list[RunSummary], title: str) -> list[_Column]:
+def _columns(scene: Scene, runs: list[RunSummary], title: str, *, totals: bool = True) -> list[_Column]:
     """A column that no visible run has a value for gives its room to the others."""
 
     def texts(title: str, text: Callable[[RunSummary], str], least: int, style: str = "") -> list[_Column]:
@@ -64,7 +64,7 @@ def _columns(scene: Scene, runs: list[RunSummary], title: str) -> list[_Column]:
 
     wide = scene.width >= WIDE_WIDTH
     before = [_Column("state", 8, lambda run: [parts.state_word(run)])] if wide else []
-    before += texts("step", parts.steps_text, 5)
+    before += texts("step", lambda run: parts.steps_text(run, total=totals), 5)
     if wide and any(parts.progress_of(run) is not None for run in runs):
         before.append(_Column("", 12, _progress))
     before += texts("", parts.percent_text, 4)
@@ -79,6 +79,8 @@ def _columns(scene: Scene, runs: list[RunSummary], title: str) -> list[_Column]:
     after += texts("age", lambda run: "…" if run.loading else scene.age(run.last_write), 3, theme.FAINT)
 
     room = scene.width - 4 - sum(column.width + 2 for column in before + after)
+    if totals and room < min(widest(run.name for run in runs) + 2, 2 * _LEAST_NAME) + _LEAST_TREND + 2:
+        return _columns(scene, runs, title, totals=False)  # the percentage says as much
     has_trend = any(run.loss for run in runs) and room >= _LEAST_NAME + _LEAST_TREND - 4
     longest = max(widest(run.name for run in runs) + 2 * any(run.alerts for run in runs), len(title))
     name = min(longest, max(_LEAST_NAME - 2, room - _LEAST_TREND - 2)) if has_trend else room

@@ -5,6 +5,12 @@ from datetime import datetime
 
 from runtop.demo.training import Recipe, Step
 
+OUT_OF_MEMORY = """Traceback (most recent call last):
+  File "train.py", line 212, in <module>
+    loss.backward()
+torch.OutOfMemoryError: CUDA out of memory. Tried to allocate 3.50 GiB.
+"""
+
 
 def console(step: Step, recipe: Recipe) -> str:
     prefix = f"{datetime.fromtimestamp(step.time).isoformat(' ', 'milliseconds')} INFO"
@@ -15,7 +21,7 @@ def console(step: Step, recipe: Recipe) -> str:
     )
     if step.val_loss is not None:
         text += f"{prefix} step {step.number}/{recipe.total_steps} | val_loss {step.val_loss:.4f}\n"
-    return text
+    return text + (recipe.last_words if step.number == recipe.history else "")
 
 
 def json_lines(step: Step, recipe: Recipe) -> str:

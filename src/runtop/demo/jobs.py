@@ -1,4 +1,4 @@
-"""The demo's jobs: one goes NaN, one slows down, two stay well and one has finished."""
+"""The demo's jobs: one goes NaN, one slows down, two stay well, one has finished and one has crashed."""
 
 import os
 import threading
@@ -15,12 +15,19 @@ Printer = Callable[[Step, Recipe], str]
 JOBS: dict[str, tuple[Printer, Recipe]] = {
     "llama-sft/train.log": (
         formats.console,
-        Recipe(6000, 1150, 0.5, 8192, 6.8, 1.6, 3e-4, eval_every=100, breaks_after=12),
+        Recipe(6000, 1150, 0.5, 8192, 6.8, 1.6, 3e-4, eval_every=100, breaks_after=12, spike_at=640),
     ),
-    "llama-base/train.log": (formats.console, Recipe(1500, 1500, 0.56, 8192, 7.1, 2.0, 1e-4, eval_every=100)),
+    "llama-base/train.log": (
+        formats.console,
+        Recipe(1500, 1500, 0.56, 8192, 7.1, 2.0, 1e-4, 100, ended_ago=7200),
+    ),
+    "llama-long/train.log": (
+        formats.console,
+        Recipe(6000, 730, 0.9, 16384, 6.6, 1.5, 3e-4, 100, ended_ago=2e5, last_words=formats.OUT_OF_MEMORY),
+    ),
     "vit-large/metrics.jsonl": (
         formats.json_lines,
-        Recipe(40000, 420, 0.125, 256, 6.9, 0.9, 1e-3, eval_every=50, slows_after=4),
+        Recipe(9000, 820, 0.125, 256, 6.9, 0.9, 1e-3, eval_every=50, slows_after=4),
     ),
     "unet-seg/metrics.csv": (formats.csv_rows, Recipe(20000, 900, 0.5, 48, 1.2, 0.11, 5e-4, eval_every=75)),
     "whisper-ft/train.log": (formats.progress_bar, Recipe(5000, 2100, 0.8, 16, 3.4, 0.35, 2e-5, 500)),
@@ -32,8 +39,6 @@ class Job:
 
     def __init__(self, folder: Path, file: str, started: float) -> None:
         self._print, self._recipe = JOBS[file]
-        if self._recipe.history == self._recipe.total_steps:
-            started -= 2 * 3600
         self._steps = train(self._recipe, started, seed=file)
         self._next = next(self._steps, None)
         self._path = folder / file

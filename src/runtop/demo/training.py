@@ -18,6 +18,9 @@ class Recipe:
     eval_every: int
     slows_after: float = math.inf  # seconds into the demo
     breaks_after: float = math.inf
+    spike_at: int | None = None  # a step
+    ended_ago: float = 0.0  # seconds; such a run is all history
+    last_words: str = ""
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,9 @@ class Step:
 def train(recipe: Recipe, started: float, seed: str) -> Iterator[Step]:
     """Every step of the run, dated so that its history ends at `started`."""
     noise = random.Random(seed)
-    clock = started - recipe.history * recipe.step_seconds
+    clock = started - recipe.ended_ago - recipe.history * recipe.step_seconds
     wander = 0.0
-    for number in range(1, recipe.total_steps + 1):
+    for number in range(1, (recipe.history if recipe.ended_ago else recipe.total_steps) + 1):
         slowdown = 3 if clock - started >= recipe.slows_after else 1
         seconds = recipe.step_seconds * slowdown * noise.gauss(1, 0.012)
         clock += seconds if number > recipe.history else recipe.step_seconds
@@ -45,14 +48,15 @@ def train(recipe: Recipe, started: float, seed: str) -> Iterator[Step]:
         level = recipe.final_loss + (recipe.first_loss - recipe.final_loss) * left
         wander = 0.96 * wander + noise.gauss(0, 0.003)
         broken = math.nan if clock - started >= recipe.breaks_after else 1.0
+        spike = 0.6 ** (number - recipe.spike_at) if recipe.spike_at and number >= recipe.spike_at else 0
         evaluates = number % recipe.eval_every == 0
         yield Step(
             number=number,
             time=clock,
             seconds=seconds,
-            loss=level * noise.gauss(1 + wander, 0.022) * broken,
+            loss=level * noise.gauss(1 + wander + spike, 0.022) * broken,
             accuracy=0.86 * (1 - left) * noise.gauss(1 - wander, 0.012),
-            grad_norm=(0.5 + 2 * left) * noise.lognormvariate(2 * wander, 0.07) * broken,
+            grad_norm=(0.5 + 2 * left + spike) * noise.lognormvariate(2 * wander, 0.07) * broken,
             lr=recipe.peak_lr * _schedule(number, recipe.total_steps),
             val_loss=(level + 0.1 * recipe.final_loss) * noise.gauss(1, 0.004) * broken
             if evaluates

@@ -1,0 +1,62 @@
+"""Textual's driver, made to keep the window's title and to bear job control."""
+
+import contextlib
+import os
+import signal
+from collections.abc import Callable
+
+from textual.drivers.linux_driver import LinuxDriver
+
+_FOREGROUND_POLL_SECONDS = 0.25
+_PUSH_TITLE, _POP_TITLE = "\x1b[22;0t", "\x1b[23;0t"
+_CLICKS_WITHOUT_MOTION = "\x1b[?1003l\x1b[?1000h"  # nothing reacts to hovering, and each move costs CPU
+
+
+class Driver(LinuxDriver):
+    """Textual enters on every SIGCONT, and a second entry would save raw mode as the one to restore."""
+
+    is_leaving: Callable[[], bool] = bool
+    _entered = False
+
+    def start_application_mode(self) -> None:
+        if self._entered or self.is_leaving():
+            return
+        if _is_in_background():
+            # Alerts are still delivered after `bg`. A shell's `fg` sends no signal to a running job.
+            again = _FOREGROUND_POLL_SECONDS, self.start_application_mode
+            self._loop.call_soon_threadsafe(self._loop.call_later, *again)
+            return
+        self._entered = True
+        super().start_application_mode()  # type: ignore[no-untyped-call]
+        self.write(_PUSH_TITLE + _CLICKS_WITHOUT_MOTION)
+
+    def stop_application_mode(self) -> None:
+        if self._entered:
+            self.write(_POP_TITLE)
+            super().stop_application_mode()
+            self._entered = False
+
+    def write(self, data: str) -> None:
+        if self._entered:
+            super().write(data)
+
+    def run_input_thread(self) -> None:
+        """A key of a terminal that does not speak UTF-8 would end the app."""
+        while not self.exit_event.is_set():
+            with contextlib.suppress(UnicodeDecodeError):
+                super().run_input_thread()
+
+    def suspend_job(self) -> bool:
+        """The whole job, as the terminal would. False under `ssh -t`, where no shell could resume it."""
+        if os.getpgrp() == os.getsid(0):
+            return False
+        self.suspend_application_mode()  # first: if `make` started runtop, the shell is back when it stops
+        os.killpg(os.getpgrp(), signal.SIGTSTP)
+        return True
+
+
+def _is_in_background() -> bool:
+    try:
+        return os.tcgetpgrp(0) != os.getpgrp()
+    except OSError:
+        return False
