@@ -13,8 +13,8 @@ import pytest
 from runtop.link.hub import Hub
 from runtop.model.options import Options
 from runtop.watch.events import Events
-from tests.support import RUNTOP, eventually, loss_at, missing
 from tests.real.watching import Watching
+from tests.support import RUNTOP, eventually, loss_at, missing
 from tests.watch.following import append, compress
 
 pytestmark = pytest.mark.real

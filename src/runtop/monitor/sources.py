@@ -5,7 +5,7 @@ import itertools
 import logging
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 
 from runtop.model.options import Options
 from runtop.monitor.database_source import DatabaseSource
@@ -16,11 +16,14 @@ from runtop.parsers.detect import could_be_log
 from runtop.runs.origin import Origin
 from runtop.watch.discovery import Discovery
 from runtop.watch.found import Found
+from runtop.watch.pace import Pace, on_grid
 
 _log = logging.getLogger(__name__)
 _DATABASE_SUFFIXES = (".db", ".sqlite", ".sqlite3")
 _NEWEST_FILES_FOR_A_GLANCE = 24
 _BUSY_RETRY_SECONDS = 0.05
+# For this long at the start, files older than that wait while the walk looks for newer ones.
+_HEAD_START_SECONDS, _RECENT_SECONDS = 1.0, 900.0
 
 
 def open_source(found: Found, origin: Origin, reading: Reading) -> Source:
@@ -31,12 +34,17 @@ def open_source(found: Found, origin: Origin, reading: Reading) -> Source:
 class Sources:
     def __init__(self, options: Options, reading: Reading, wake: Callable[[], None]) -> None:
         self.by_path: dict[str, Source] = {}
+        self.on_show: Collection[Source] = ()  # read at once, however many others are growing
         self.discovery = Discovery(options, could_be_log, wake)
         self._options = options
         self._reading = reading
         self._found: list[Found] = []
+        self._unread: list[tuple[float, int, Source]] = []  # a heap, the newest first
+        self._newcomer: Source | None = None  # the one of them that is waiting for its first turn
+        self._head_start_ends = time.monotonic() + _HEAD_START_SECONDS
+        self._pace = Pace()
         self._turns: list[tuple[float, int, Source]] = []
-        self._turn_of: dict[Source, int] = {}
+        self._turn_of: dict[Source, tuple[float, int]] = {}
         self._tickets = itertools.count()
         self._loading: set[Source] = set()
         self._most_backlog = 0
@@ -44,7 +52,7 @@ class Sources:
     @property
     def due(self) -> float:
         """The monotonic time at which there is next something to do."""
-        turn = self._turns[0][0] if self._turns else float("inf")
+        turn = 0.0 if self._unread else self._turns[0][0] if self._turns else float("inf")
         return min(turn, self.discovery.due) if self._reading.follow or self.discovery.scanning else turn
 
     @property
@@ -65,12 +73,12 @@ class Sources:
             self._adopt(self.discovery.poll(now, max(0.0, deadline - now) / 2))
         for path in self.discovery.touched():
             if (source := self.by_path.get(path)) and not source.loading and not source.abandoned:
-                self._schedule(source, 0.0)
-        while self._turns and self._turns[0][0] <= now:
-            _, ticket, source = heapq.heappop(self._turns)
-            if self._turn_of.get(source) != ticket:
-                continue
+                self._schedule(source, now if source in self.on_show else self._pace.soonest(path, now))
+        while source := self._next_due(now):
+            written = source.activity.modified
             more = source.read()
+            if source.activity.seen_growing and source.activity.modified != written:
+                self._pace.grew(source.found.path, now)
             self._schedule_again(source, more)
             yield source
             if (now := time.monotonic()) >= deadline:
@@ -80,6 +88,21 @@ class Sources:
         self.discovery.close()
         for source in self.by_path.values():
             source.close()
+
+    def _next_due(self, now: float) -> Source | None:
+        """Unread files join one at a time, so that a thousand old ones hold up no live one."""
+        if self._unread and self._newcomer is None:
+            is_old = time.time() + self._unread[0][0] > _RECENT_SECONDS
+            if not (is_old and self.discovery.scanning and now < self._head_start_ends):
+                self._newcomer = heapq.heappop(self._unread)[2]
+                self._schedule(self._newcomer, now)
+        while self._turns and self._turns[0][0] <= now:
+            due, ticket, source = heapq.heappop(self._turns)
+            if self._turn_of.get(source) == (due, ticket):
+                del self._turn_of[source]
+                self._newcomer = None if source is self._newcomer else self._newcomer
+                return source
+        return None
 
     def _adopt(self, found: list[Found]) -> None:
         self._found += found
@@ -91,7 +114,7 @@ class Sources:
             source = self.by_path[each.path] = open_source(each, self._origin_of(each), self._reading)
             _log.debug("following %s (%d bytes)", each.path, each.size)
             self._loading.add(source)
-            self._schedule(source, time.monotonic())
+            heapq.heappush(self._unread, (-each.modified, next(self._tickets), source))
 
     def _origin_of(self, found: Found) -> Origin:
         one_root = len(self._options.paths) <= 1 and not self._options.slurm and not self._options.jobs
@@ -108,9 +131,16 @@ class Sources:
         elif source.loading:
             self._schedule(source, now + _BUSY_RETRY_SECONDS)
         elif self._reading.follow and not source.abandoned:
-            # On a common grid, so that one waking serves them all.
-            self._schedule(source, (now // source.interval + 1) * source.interval)
+            self._schedule(source, self._next_look(source, now))
+
+    def _next_look(self, source: Source, now: float) -> float:
+        if source in self.on_show:
+            return on_grid(now, source.interval)
+        idle_among = 0 if source.activity.seen_growing else len(self.by_path)
+        return self._pace.next_look(source.found.path, now, source.interval, idle_among=idle_among)
 
     def _schedule(self, source: Source, due: float) -> None:
-        self._turn_of[source] = ticket = next(self._tickets)
-        heapq.heappush(self._turns, (due, ticket, source))
+        """Never later than the turn that it has already."""
+        if source not in self._turn_of or due < self._turn_of[source][0]:
+            self._turn_of[source] = turn = due, next(self._tickets)
+            heapq.heappush(self._turns, (*turn, source))

@@ -44,7 +44,7 @@ class Seam:
         return _CUT_OFF if is_cut else b"\n"
 
     def bridge(self, block: Block) -> tuple[bytes, bytes]:
-        """What to put before the block, and what to keep of it: neither half of a line with a hole is right."""
+        """What to put before the block and what to keep of it, since neither half of a holed line counts."""
         self._skipping = block.after_hole or (self._skipping and not block.restart)
         if not self._skipping:
             return b"", block.data
