@@ -88,7 +88,7 @@ def _label(run: ComparedRun, index: int, width: int) -> Span:
 
 
 def _result(run: ComparedRun, *, is_baseline: bool) -> list[Span]:
-    verdict = put("identical", theme.GOOD) if run.identical else put("no common step", theme.FAINT)
+    verdict = put("identical", theme.GOOD) if run.identical else put("none in common", theme.FAINT)
     if run.first_difference is not None:
         verdict = put(f"differ from step {run.first_difference:,}", theme.WARNING)
     speed = (

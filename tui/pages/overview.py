@@ -26,6 +26,8 @@ from runtop.tui.scene import WIDE_WIDTH, Scene
 
 _GRID_FROM_HEIGHT = 24
 _LEAST_CHART = 6
+_GOOD_CHART = 11
+_LEAST_LOG = 4
 _ASIDE_WIDTH = 58
 
 
@@ -53,7 +55,10 @@ def _standard(scene: Scene, height: int) -> tuple[list[Line], range]:
     """Sparklines, with the selected metric's chart beside them."""
     if scene.metric is None:
         return [metrics.no_metrics(scene), *log_pane(scene, scene.width, height - 1)], range(0)
-    top = height if height < 22 or not scene.detail.logs else height * 3 // 5
+    top = max(height * 3 // 5, _GOOD_CHART)
+    listed_rows = len(scene.metrics) + len(_breakdown(scene, scene.width, height))
+    if not scene.detail.logs or height - top < _LEAST_LOG or (height < 22 and listed_rows > top):
+        top = height
     shown = metrics.visible_metrics(scene, top)
     if top < _LEAST_CHART:
         return metrics.metric_list(scene, shown, scene.width), shown

@@ -34,7 +34,7 @@ def rank_table(run: RunSummary, detail: RunDetail, most: int | None = None) -> l
 
 
 def phase_bars(detail: RunDetail, width: int) -> list[Line]:
-    names = min(widest(phase.metric for phase in detail.phases), width // 3)
+    names = min(widest(phase.metric for phase in detail.phases), max(width // 3, width - 28))
     room = min(30, width - names - 18)
     return [
         [

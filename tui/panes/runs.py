@@ -36,7 +36,7 @@ def run_table(scene: Scene, height: int) -> list[Line]:
         line = [chosen, parts.state_glyph(run), mark_of(scene, run)]
         for column in columns:
             line += *fit(column.cell(run), column.width), gap(2)
-        lines.append(aimed(line[:-1], Target("run", run.id)))
+        lines.append(aimed(fit(line[:-1], scene.width), Target("run", run.id)))
     return [lines[0][:-1], *lines[1:]]
 
 
@@ -90,7 +90,7 @@ def _columns(scene: Scene, runs: list[RunSummary], title: str, *, totals: bool =
         after.append(_Column("", note, _note))
         room -= note + 2
         spark = min(spark, room - min(name, longest) - 2)
-    name = max(4, room - spark - 2)
+    name = max(4, min(longest, room - spark - 2))
 
     def trend(run: RunSummary) -> Line:
         return parts.trend(scene, run, run.loss, spark) if run.loss else []
@@ -101,16 +101,18 @@ def _columns(scene: Scene, runs: list[RunSummary], title: str, *, totals: bool =
 
 def _name(run: RunSummary, width: int, *, chosen: bool) -> Line:
     style = parts.name_style(run, chosen=chosen)
-    if not run.alerts:
+    if not run.alerts or run.state == "failed":
         return [put_name(run.name, style, width)]
     glyph = put(*theme.SEVERITIES[run.alerts[0].severity])
     return [put_name(run.name, style, min(width - 2, widest([run.name]))), gap(), glyph]
 
 
 def _note(run: RunSummary) -> Line:
-    """What is wrong with it, or else where it runs."""
+    """What is wrong with it; else its first value, if it has no loss; else where it runs."""
     if run.alerts:
         return [put(run.alerts[0].message, parts.name_style(run, chosen=False))]
+    if run.loss is None and run.headline:
+        return [put(f"{run.headline[0].name} ", theme.FAINT), parts.value_of(run.headline[0])]
     return [put(parts.job_text(run), theme.FAINT)]
 
 

@@ -71,9 +71,9 @@ class Answers:
         name = request.file if request.file in logs else next(iter(logs), None)
         if name is None:
             return LogWindow(request, "", note="this run has no text log")
-        window = self._log_reader.window(logs[name], request, _LOG_SECONDS)
+        window = self._log_reader.window(logs[name], _at_its_end(watched, name, request), _LOG_SECONDS)
         self._searching = window.searching
-        return replace(window, file=name)
+        return replace(window, request=request, file=name)
 
     def comparison(self, run_ids: tuple[str, ...]) -> tuple[ComparedRun, ...] | None:
         runs = [self._roster.runs[run_id] for run_id in run_ids if run_id in self._roster.runs]
@@ -96,6 +96,16 @@ class Answers:
         if self._rereading:
             self._rereading.close()
         self._rereading = None
+
+
+def _at_its_end(watched: WatchedRun, file: str, request: LogRequest) -> LogRequest:
+    """Where later runs follow in the file, the last page is the one with this run's last point."""
+    tracks = [track for track in watched.run.tracks if track.origin.path == file]
+    if request.anchor is not None or request.seek or not all(track.is_followed for track in tracks):
+        return request
+    if not (ends := [track.last_offset for track in tracks if track.last_offset is not None]):
+        return request
+    return replace(request, anchor=max(ends), scroll=1 - request.height)
 
 
 def _curve(watched: WatchedRun, request: CurveRequest) -> Curve:

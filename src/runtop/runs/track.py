@@ -26,6 +26,7 @@ class Track:
         self.purged_from: int | None = None  # applies to the files before this one too
         self.tells_of_trouble = False
         self.is_followed = False  # by a later run in the same file
+        self.last_offset: int | None = None  # of its newest point's line
         self._labeller = labeller
         self._storage = storage
         self._facts: dict[str, Fact] = {}
@@ -74,6 +75,8 @@ class Track:
                 series.purge(batch.purge_from)
         for points in batch.points:
             self._series_for(points).append(points)
+            if points.offsets is not None:
+                self.last_offset = max(self.last_offset or 0, int(points.offsets[-1]))
         room = MOST_FACTS - len(self._facts)
         self._facts.update(
             batch.facts if room > 0 else {k: v for k, v in batch.facts.items() if k in self._facts}
