@@ -7,14 +7,8 @@ import pytest
 
 from runtop.gpu.writers import Writer, Writers
 from runtop.model.machine import Gpu, GpuProcess
-from tests.gpu.trainer import COMMAND
+from tests.gpu.jobs import COMMAND, pid_of
 from tests.support import eventually
-
-
-def pid_of(folder, name):
-    path = folder / f"{name}.pid"
-    eventually(path.exists)
-    return int(path.read_text())
 
 
 def gpus_used_by(*pids, name="python"):

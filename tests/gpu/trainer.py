@@ -8,8 +8,6 @@ import sys
 import time
 from pathlib import Path
 
-COMMAND = f"{sys.executable} -S {__file__}"
-
 
 def launch(count):
     ranks = [
