@@ -67,7 +67,9 @@ def test_rotation_keeps_the_run_and_every_point(live):
 def test_an_alert_is_news_once_and_then_cleared_once(live):
     live.append("a.log", steps(1, 40))
     live.at_step(40)
-    for line in (NAN + steps(50, 120)).splitlines(keepends=True):
+    live.append("a.log", NAN)
+    live.at_step(49)
+    for line in steps(50, 120).splitlines(keepends=True):
         live.append("a.log", line)
         live.look()
     live.at_step(120)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from runtop.cli.output import aligned, shortened
 from runtop.model.alert import Alert
-from runtop.model.formatting import format_duration, format_value
+from runtop.model.formatting import format_duration, format_progress, format_value
 from runtop.model.machine import Gpu, Host
 from runtop.model.snapshot import Metric, RankStatus, RunDetail, RunSummary, Snapshot
 
@@ -35,7 +35,8 @@ def _heading(run: RunSummary) -> str:
     parts: list[str] = [run.state]
     if run.step is not None:
         total = run.total_steps
-        parts.append(f"step {run.step:,}" + (f" of {total:,} ({run.step * 100 // total}%)" if total else ""))
+        progress = f" of {total:,} ({format_progress(run.step / total)})" if total else ""
+        parts.append(f"step {run.step:,}{progress}")
     if run.eta_seconds is not None:
         parts.append(f"ETA {format_duration(run.eta_seconds)}")
     if run.last_write:

@@ -120,10 +120,12 @@ def _differences(run: ComparedRun, baseline: ComparedRun) -> Iterator[tuple[str,
         name for name, value in run.differences.items() if repr(value) != repr(baseline.differences[name])
     ]
     for name in changed[:_MOST_DIFFERENCES]:
-        values = (each.differences[name] for each in (baseline, run))
-        yield (
-            name,
-            " -> ".join("(not set)" if value is None else shortened(str(value), 50) for value in values),
+        before, after = baseline.differences[name], run.differences[name]
+        change = " -> ".join(
+            "(not set)" if each is None else shortened(str(each), 50) for each in (before, after)
         )
+        if name.endswith("(s)") and isinstance(before, float) and isinstance(after, float) and before > 0:
+            change += f" ({after / before:.2f}x)"
+        yield name, change
     if len(changed) > _MOST_DIFFERENCES:
         yield f"and {len(changed) - _MOST_DIFFERENCES:,} more", "--json lists them all"

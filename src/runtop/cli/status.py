@@ -5,7 +5,7 @@ from argparse import Namespace
 from runtop.cli.options import options_from, split_by_host
 from runtop.cli.output import shortened
 from runtop.link import remote
-from runtop.model.formatting import format_duration, format_value, inert
+from runtop.model.formatting import format_duration, format_progress, format_value, inert
 from runtop.model.kinds import LIVE_STATES, SEVERITY_RANK
 from runtop.model.snapshot import RunSummary, Snapshot
 from runtop.model.view import View
@@ -51,7 +51,7 @@ def _trouble(run: RunSummary) -> int:
 def _progress(run: RunSummary) -> list[str]:
     words: list[str] = [] if run.state == "running" else [run.state]
     if run.step is not None and run.state != "finished":
-        words.append(f"{run.step * 100 // run.total_steps}%" if run.total_steps else f"{run.step:,}")
+        words.append(format_progress(run.step / run.total_steps) if run.total_steps else f"{run.step:,}")
     if run.loss:
         words.append(f"{run.loss.role} {format_value(run.loss.last)}")
     if run.eta_seconds is not None:

@@ -35,6 +35,11 @@ def format_value(value: float) -> str:
     return f"{value / 1e3:#.4g}k" if size >= 1e4 else f"{value:#.4g}".rstrip(".")
 
 
+def format_progress(share: float) -> str:
+    """Never 100% before the end."""
+    return "100%" if share >= 1 else f"{min(0.99, max(0.0, share)):.0%}"
+
+
 def format_duration(seconds: float) -> str:
     """45s, 41m, 3h05m, 12d."""
     whole = max(0, int(seconds))

@@ -76,7 +76,8 @@ class Series:
             self._chunks.append(self._storage.archive.store(new))
         if len(self.head) < HEAD_POINTS and (self.role in ("loss", "val_loss", "reward")):
             self.head = Columns.joined((self.head, new[: HEAD_POINTS - len(self.head)]))
-        self._recent = Columns.joined((self._recent, self._rewind_for(new)))
+        newest = self._rewind_for(new)
+        self._recent = Columns.joined((self._recent, newest))
         if not self._is_long and self._count > _FEWEST_POINTS:
             self._is_long = True
             self._storage.long_series += 1

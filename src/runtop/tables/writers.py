@@ -75,7 +75,7 @@ def _json_number(value: float) -> str:
 def _json_fields(table: pd.DataFrame, column: str, wide: bool) -> list[str]:
     """Each row's `"name": value`; empty where a wide row has no such metric."""
     key, cells = f"{json.dumps(column)}: ", table[column]
-    if cells.dtype == "string":
+    if column == "run" or (not wide and column in ("metric", "role")):
         spelled = {name: key + json.dumps(name) for name in cells.dropna().unique()}
         return [spelled.get(cell, f"{key}null") for cell in cells.tolist()]
     absent = "" if wide and column not in KEYS else f"{key}null"
