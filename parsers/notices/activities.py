@@ -22,7 +22,7 @@ ACTIVITIES = (
     Sign(
         "resumed",
         "resum|restor|continuing|loaded checkpoint",
-        r"\bresum(?:ing|ed)\b(?! download)|\bresume (?:training )?from \S"
+        r"(?<!not )(?<!be )\bresum(?:ing|ed)\b(?! download)|\bresume (?:training )?from \S"
         r"|\brestor(?:ing|ed) .*(?:checkpoint|ckpt)"
         r"|continuing training from|loaded checkpoint .*(?:epoch|iteration|step)",
     ),

@@ -32,8 +32,8 @@ _STATUS = re.compile(
     re.IGNORECASE,
 )
 _SHELL = re.compile(
-    r"(?:^|line \d+: +\d+ |task \d[\d,-]*: |Fatal Python error: )"
-    rf"(?=[A-Z])((?i:{'|'.join(_SHELL_WORDS)}))(?::? \d+)?(?:$|\s\s| ?\(core dumped\))"
+    r"(?:(?:^|line \d+: +\d+ |task \d[\d,-]*: |^\[\d+\][+-]? +|Fatal Python error: )(?=[A-Z])|^zsh: )"
+    rf"((?i:{'|'.join(_SHELL_WORDS)}))(?::? \d+)?(?:$|\s\s| ?\(core dumped\))"
 )
 _SIGNAL = re.compile(
     r"(?:got|received|caught|exited on|(?:terminated|killed) (?:with|by)|died with <)\s?(?:signal:? ?)?"
@@ -45,6 +45,8 @@ _LOCAL_RANK = re.compile(r"(?:local_rank:|process rank|task) (\d{1,6})\b")
 
 
 def read_exit(message: str, place: Place) -> Notice | None:
+    if message.endswith(" exits successfully."):
+        return Notice("finished", quote(message), place)
     if found := _STATUS.search(message):
         status = int(found[1])
         if status == 0:

@@ -20,6 +20,7 @@ _MEMORY = (
         "host",
         True,
     ),
+    Sign("oom", "shared memory", r"(?:insufficient|out of) shared memory(?! \w)", "shared"),
     Sign("oom", "by signal", r"worker \(pid \d+\) is killed by signal: killed", "host"),
     Sign(
         "oom",
@@ -49,7 +50,11 @@ _DISK = (
         "no space|h space|quota|disk is full|enospc",
         r"no space left on device|disk quota exceeded|not enough space on the disk|disk is full|\bENOSPC\b",
     ),
-    Sign("disk_full", "writer failed", r"PytorchStreamWriter failed writing file"),
+    Sign(
+        "disk_full",
+        "writer failed|unexpected pos",
+        r"PytorchStreamWriter failed writing|unexpected pos \d+ vs",
+    ),
 )
 
 _DEVICE = (
@@ -108,13 +113,15 @@ _SCHEDULERS = (
     Sign(
         "killed",
         "time limit|walltime|runlimit|deadline|wallclock",
-        r"cancelled at \S+ due to time limit|job killed: walltime|TERM_RUNLIMIT|reason: +DeadlineExceeded"
+        r"cancelled (?:at \S+ )?due to time limit|job killed: walltime|TERM_RUNLIMIT|reason: +DeadlineExceeded"
         r"|exceeded hard wallclock time",
         "time limit",
         True,
     ),
-    Sign("killed", "preempt", r"cancelled at \S+ due to preemption|TERM_PREEMPT", "preemption", True),
-    Sign("killed", "due to", r"cancelled at \S+ due to (?P<detail>node failure|job requeue)", fatal=True),
+    Sign("killed", "preempt", r"cancelled (?:at \S+ )?due to preemption|TERM_PREEMPT", "preemption", True),
+    Sign(
+        "killed", "due to", r"cancelled (?:at \S+ )?due to (?P<detail>node failure|job requeue)", fatal=True
+    ),
     Sign("killed", "evicted", r"(?:reason|status): +Evicted", "eviction", True),
     Sign(
         "killed",
@@ -136,6 +143,17 @@ _SCHEDULERS = (
 )
 
 _CRASHES = (
+    Sign(
+        "crash", "on fault", r"^Fatal Python error: Segm|unexpected segmentation fault", "SIGSEGV", True, True
+    ),
+    # A script that never began has no traceback.
+    Sign("crash", "syntaxerror|indentationerror", r"^(?P<detail>(?:Syntax|Indentation)Error): ", fatal=True),
+    Sign(
+        "crash",
+        ".py: error|open file|loading shared",
+        r"^\S+\.py: error: |^(?:\S*python\S*: )?(?:can't open file '|error while loading shared)",
+        fatal=True,
+    ),
     Sign(
         "crash",
         "fatal|terminate called|check failed|panicked|execution halted|exception in thread",

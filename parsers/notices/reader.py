@@ -17,8 +17,8 @@ _LONGEST_SEARCHED = 20_000  # by custom rules, and for a NaN in a tensor
 
 _NAN_IN_TENSOR = re.compile(
     r"\b(?:tensor|Tensor|Array|DeviceArray)\((?:\[[^()]*?)?(?<![\w'\"])nan\b"
-    r"|^\s*\[*(?:\s*(?:[-+.\de]+|-?inf),)*\s*nan(?:,|\]+(?:[,)]|$))(?:[\s,\[\]]|[-+.\de]|nan|inf)*(?:$|\)"
-    r"|\w+=)"
+    r"|^\s*+\[*+(?:\s*+(?:[-+.\de]++|-?inf),)*\s*+nan(?:,|\]+(?:[,)]|$))(?:[\s,\[\]]|[-+.\de]|nan|inf)*+"
+    r"(?:$|\)|\w+=)"
 )
 _LAUNCHER_EXCEPTIONS = frozenset(
     {"ChildFailedError", "CalledProcessError", "ProcessExitedException", "ProcessRaisedException"}

@@ -30,6 +30,7 @@ class _Open:
     harmless: bool
     uncaught: bool
     margin: int = 0  # width of a log prefix that is repeated on each of its lines
+    is_group: bool = False
     in_frame: bool = False  # the line before was indented
 
 
@@ -65,13 +66,17 @@ class Tracebacks:
         # Only the hook that PyTorch installs for uncaught exceptions labels a traceback with "[rankN]: ".
         uncaught = not lead and "[rank" in labels and labels.endswith("]: ")
         margin = len(lead) if re.match(r"[WEID]\d{4} ", lead) else 0
-        self.open[rank] = _Open(warning or rank in self._forgiven, uncaught, margin)
+        self.open[rank] = _Open(
+            warning or rank in self._forgiven, uncaught, margin, "Exception Group" in lead
+        )
         self._forgiven.discard(rank)
         self._lines = 0
 
     def _continue(self, traceback: _Open, message: str, rank: int | None) -> Raised | bool:
         if traceback.margin and re.match(r"[WEID]\d{4} ", message):
             message = message[traceback.margin :]
+        if message.startswith("  | ") and traceback.is_group:
+            message = message[4:]
         if message[:1] in " \t│╭╰":
             traceback.in_frame = True
             traceback.uncaught |= "in _run_module_as_main" in message

@@ -11,7 +11,7 @@ from runtop.alerts.rule import Rule
 from runtop.model.batch import Floats, Ints, Place, Points
 
 _CALM_POINTS = 3
-_MOST_DOUBLINGS = 10
+_MOST_RELAPSES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ class Onset:
 class StreakRule(Rule):
     """Begins an incident at enough bad points in a row, and ends it at enough good ones.
 
-    Each relapse doubles the good points needed, so a series that flickers does not flap.
+    Each relapse multiplies the good points needed, so a series that flickers does not flap.
     """
 
     def forget(self) -> None:
@@ -69,7 +69,7 @@ class StreakRule(Rule):
                     break
                 index = int(enough[found])
                 self.history.begin(self.describe(self._onset(points, index + 1 - int(lengths[index]))))
-            if needed != (needed := _CALM_POINTS << min(self.history.raised - 1, _MOST_DOUBLINGS)):
+            if needed != (needed := _CALM_POINTS * 8 ** min(self.history.raised - 1, _MOST_RELAPSES)):
                 ends = np.flatnonzero(calm == needed)
             if (found := ends.searchsorted(index)) == len(ends):
                 break

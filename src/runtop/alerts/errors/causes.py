@@ -13,13 +13,15 @@ Said = tuple[Notice, str]  # and in which file
 _ROOT_KINDS = ("oom", "disk_full", "device_error")
 _FAULTS = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE")
 _KILLINGS = {
-    "SIGINT": "Interrupted (Ctrl-C)",
+    "node failure": "Killed by a node failure",
+    "sigint": "Interrupted (Ctrl-C)",
     "time limit": "Killed by the time limit",
     "preemption": "Preempted",
     "cancelled": "Job cancelled",
     "eviction": "Evicted",
     "job requeue": "Job requeued",
 }
+_MEMORIES = {"host": "Host out of memory", "GPU": "GPU out of memory", "shared": "Out of shared memory"}
 _HEADINGS = {
     "comm_error": "Communication error",
     "device_error": "GPU error",
@@ -79,19 +81,13 @@ def incident_of(notice: Notice, file: str, step: int | None) -> Incident:
 def _heading(notice: Notice) -> str:
     detail = inert(notice.detail)
     if notice.kind == "oom":
-        return {"host": "Host out of memory", "GPU": "GPU out of memory"}.get(detail, "Out of memory")
+        return _MEMORIES.get(detail, "Out of memory")
     if notice.kind == "killed":
-        return _KILLINGS.get(
-            detail.lower(), _KILLINGS.get(detail, f"Killed by {detail}" if detail else "Killed")
-        )
+        return _KILLINGS.get(detail.lower(), f"Killed by {detail}" if detail else "Killed")
+    if notice.kind == "crash" and detail.endswith(("Error", "Exception")):
+        return detail
     if notice.kind == "crash":
-        return (
-            detail
-            if detail.endswith(("Error", "Exception"))
-            else f"Crashed ({detail})"
-            if detail
-            else "Crashed"
-        )
+        return f"Crashed ({detail})" if detail else "Crashed"
     if notice.kind == "nonfinite":
         return f"NaN in {detail}"
     return _HEADINGS[notice.kind]
