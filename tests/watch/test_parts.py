@@ -5,6 +5,7 @@ import lzma
 
 import pytest
 
+from runtop.monitor import file_source
 from tests.support import loss_at, steps
 
 TEXT = steps(1, 60)
@@ -56,13 +57,16 @@ def test_a_part_with_no_final_newline(runtop, old_log, name):
 @pytest.mark.parametrize("name", LOGS)
 def test_a_line_whose_rest_never_came_gives_no_wrong_number(runtop, old_log, name):
     text = LOGS[name]
-    old_log(f"{name}.1", text[: text.index(str(loss_at(30))) + 3])
     old_log(name, text[line_of(31, text)[0] :])
-    assert losses(runtop) == LOSSES[:29] + LOSSES[30:]
+    for length in range(1, 7):
+        old_log(f"{name}.1", text[: text.index(str(loss_at(30))) + length])
+        assert losses(runtop) == LOSSES[:29] + LOSSES[30:], length
 
 
 @pytest.mark.parametrize("name", LOGS)
-def test_the_halves_round_a_hole_give_no_wrong_number(runtop, old_log, name):
+@pytest.mark.parametrize("block", [17, 1 << 20])
+def test_the_halves_round_a_hole_give_no_wrong_number(runtop, old_log, monkeypatch, name, block):
+    monkeypatch.setattr(file_source, "BLOCK_BYTES", block)
     text = LOGS[name]
     start, end = (text.index(str(loss_at(step))) + 3 for step in (30, 40))
     old_log(name, text[:start] + "\0" * (end - start) + text[end:])

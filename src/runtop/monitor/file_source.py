@@ -117,15 +117,15 @@ class FileSource(Source):
             return
         if block.restart:
             self._cross_to(block)
-        ending, data = self._seam.bridge(block)
-        if ending:
-            self._feed(ending)
+        data = self._seam.past_hole(block.data, at_hole=block.after_hole)
         self._note_place(block, block.offset + len(block.data) - len(data))
         if self.loading:
             self.activity.was_written(self._tail.modified)
         else:
             self.activity.grew()
-        self._feed(data)
+        self._feed(self._seam.whole_lines(data))
+        if self._seam.held and self._parser.format not in _MADE_OF_LINES:
+            self._feed(self._seam.release())
 
     def _cross_to(self, block: Block) -> None:
         if block.restart == "rewritten" or self._parser.format not in _MADE_OF_LINES:
@@ -134,16 +134,17 @@ class FileSource(Source):
             return
         elif block.restart == "replaced" and not self._parser.continues_with(block.data):
             self._reread()
-        elif ending := self._seam.ending():
+        elif ending := self._seam.end_part():
             self._feed(ending)
 
     def _note_place(self, block: Block, start: int) -> None:
+        position = self._bytes_read + len(self._seam.held)
         last = self._parts[-1] if self._parts and not block.restart else None
         if last is None:
             path = self.origin.path if self.found.pipe else block.path
-            self._parts.append(_Part(self._bytes_read, self._lines_read, path, start))
-        elif start - last.start != self._bytes_read - last.offset and len(self._parts) < _MOST_PARTS:
-            self._parts.append(_Part(self._bytes_read, last.lines, last.path, start))
+            self._parts.append(_Part(position, self._lines_read, path, start))
+        elif start - last.start != position - last.offset and len(self._parts) < _MOST_PARTS:
+            self._parts.append(_Part(position, last.lines, last.path, start))
 
     def _feed(self, data: bytes) -> None:
         if self._held_as is not None:
@@ -152,7 +153,6 @@ class FileSource(Source):
         batches = self._parser.feed(data)
         self._feeds.add(batches, self._parser.format, live=not self.loading)
         self._bytes_read += len(data)
-        self._seam.saw(data)
         if self._parser.format in _MADE_OF_LINES:
             self._lines_read += data.count(b"\n")
         for feed in self._feeds.by_key.values():
@@ -169,6 +169,8 @@ class FileSource(Source):
 
     def _caught_up(self) -> None:
         self.activity.checked()
+        if self._seam.held and self._has_ended():
+            self._feed(self._seam.release())
         self.loading = False
         if self._reading.follow:
             self._show_held()
@@ -180,10 +182,12 @@ class FileSource(Source):
         if self._stand_in and (self._held_as == (True, True) or any(f.track.series for f in super().feeds)):
             self._drop_stand_in()
 
+    def _has_ended(self) -> bool:
+        return not self._reading.follow or self._tail.ended or self.activity.silent_for > _ENDED_SECONDS
+
     def _show_held(self) -> None:
-        silence = self.activity.silent_for
-        ended = self._tail.ended or silence > _ENDED_SECONDS
-        judged = ended or silence > _JUDGE_HELD_SECONDS
+        ended = self._has_ended()
+        judged = ended or self.activity.silent_for > _JUDGE_HELD_SECONDS
         if self._held_as != (ended, judged):
             self._held_as = (ended, judged)
             batches = self._parser.pending(ended=ended)

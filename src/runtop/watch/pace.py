@@ -7,7 +7,7 @@ import math
 
 _READS_PER_SECOND = 20  # that find something, of all files together
 _LOOKS_PER_SECOND = 400  # at files that have never been seen to grow
-_LONGEST_REST = 3.0
+_SHORTEST_REST, _LONGEST_REST = 0.2, 3.0
 _GROWING_FOR = 10.0
 
 
@@ -36,6 +36,8 @@ class Pace:
         while self._grew_at and now - self._grew_at[path := next(iter(self._grew_at))] > _GROWING_FOR:
             del self._grew_at[path]
         rest = min(_LONGEST_REST, len(self._grew_at) / _READS_PER_SECOND)
+        if rest < _SHORTEST_REST:
+            return 0.0
         return rest if rest < 0.5 else round(rest * 2) / 2
 
 

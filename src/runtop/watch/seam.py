@@ -2,55 +2,63 @@
 
 import re
 
-from runtop.watch.found import Block
-
 _KEPT = 4 << 10
 _NUMBER = re.compile(rb"[-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?")
 _PADDING = re.compile(rb"[ #\x80-\xff]+")  # and the blocks of a progress bar
 _LINE_END = re.compile(rb"[\r\n]")
-# Ends a line whose rest is lost, so that its last digits do not pass for a whole number.
-_CUT_OFF = b"_cut_off\n"
 
 
 class Seam:
-    """A buffered writer is nearly always in mid-line when its file is rotated, and so is a killed one.
+    """Holds an unfinished line back, so that it can be dropped if its rest is lost.
 
+    A buffered writer is nearly always in mid-line when its file is rotated, and so is a killed one.
     The first goes on in the next part and the second does not. The shapes of the recent lines tell which.
     """
 
     def __init__(self) -> None:
-        self._recent = b""
+        self.held = b""
+        self._recent = b""  # `held` included
         self._skipping = False
 
-    def saw(self, data: bytes) -> None:
+    def whole_lines(self, data: bytes) -> bytes:
+        """Holds back no first line, giant line or progress bar."""
         self._recent = (self._recent + data[-_KEPT:])[-_KEPT:]
+        data = self.held + data
+        _, newline, fragment = self._recent.rpartition(b"\n")
+        can_wait = newline and len(fragment) <= len(data) and b"\r" not in fragment
+        self.held = fragment if can_wait else b""
+        return data[: len(data) - len(self.held)]
+
+    def release(self) -> bytes:
+        held, self.held = self.held, b""
+        return held
 
     def is_completed_by(self, start: bytes) -> bool:
-        """Whether a part with this start holds the rest of an unfinished line."""
+        """Whether a part with this start holds the rest of the unfinished line."""
         shapes, fragment = self._shapes()
-        rest, *more = _LINE_END.split(start[:_KEPT], 1)
         if not fragment:
             return False
+        rest, *more = _LINE_END.split(start[:_KEPT], 1)
         joined = _shape(fragment + rest)
         return joined in shapes if more else any(shape.startswith(joined) for shape in shapes)
 
-    def ending(self) -> bytes:
-        """What closes the last line, if nothing more of it will come."""
+    def end_part(self) -> bytes:
+        """Nothing more will come of the last line. It is dropped if it is the mere start of a usual one."""
         shapes, fragment = self._shapes()
-        if not fragment:
-            return b"\n" if self._recent.endswith(b"\r") else b""
-        shape = _shape(fragment)
-        is_cut = shape not in shapes and any(whole.startswith(shape) for whole in shapes)
-        return _CUT_OFF if is_cut else b"\n"
+        shape, self._skipping = _shape(fragment), False
+        if shape not in shapes and any(whole.startswith(shape.rstrip(b"eE+-")) for whole in shapes):
+            self.held = b""
+        return b"" if self._recent.endswith(b"\n") or not self._recent else self.whole_lines(b"\n")
 
-    def bridge(self, block: Block) -> tuple[bytes, bytes]:
-        """What to put before the block and what to keep of it, since neither half of a holed line counts."""
-        self._skipping = block.after_hole or (self._skipping and not block.restart)
+    def past_hole(self, data: bytes, *, at_hole: bool) -> bytes:
+        """Drop both halves of a line with a hole in it, which may belong to different lines."""
+        if at_hole:
+            self.held, self._skipping = b"", True
         if not self._skipping:
-            return b"", block.data
-        end = _LINE_END.search(block.data)
+            return data
+        end = _LINE_END.search(data)
         self._skipping = end is None
-        return _CUT_OFF if block.after_hole else b"", block.data[end.end() :] if end else b""
+        return data[end.start() :] if end else b""
 
     def _shapes(self) -> tuple[set[bytes], bytes]:
         *lines, fragment = _LINE_END.split(self._recent)
