@@ -1,6 +1,6 @@
 """Sends each line where it belongs: to the tables, to the follower, to the reader of notices."""
 
-from runtop.model.batch import Batch, Place
+from runtop.model.batch import Batch, Notice, Place
 from runtop.model.config import Config
 from runtop.parsers.notices.reader import NoticeReader
 from runtop.parsers.problems import Problems
@@ -8,11 +8,16 @@ from runtop.parsers.text import patterns
 from runtop.parsers.text.explanation import Explanation
 from runtop.parsers.text.following.follower import Follower
 from runtop.parsers.text.following.tables import Tables
-from runtop.parsers.text.lexing.numbers import decoded, plain
+from runtop.parsers.text.lexing.numbers import cleaned, decoded, plain, split_numbers
 from runtop.parsers.text.limits import MAX_LINE_BYTES
-from runtop.parsers.text.reading.library import Entry
+from runtop.parsers.text.reading.library import LIBRARY, Entry
+from runtop.parsers.text.following.lane import Lane
 from runtop.parsers.text.stamps import time_of
 from runtop.parsers.text.template import Row
+
+
+_WRAP_INDENT = b" " * 16
+_LONGEST_WRAPPED = 4096
 
 
 class Dispatcher:
@@ -23,6 +28,7 @@ class Dispatcher:
         self._patterns = patterns.compiled(config.patterns)
         self._problems = Problems()
         self._explanation = explanation
+        self._wrapping = b""  # a bar whose metrics may go on in the next line
         self.reads_every_line = bool(self._patterns or explanation or self._notices.wants_every_line)
 
     def take(self, entry: Entry, text: bytes, values: list[float], offset: int, line: int) -> None:
@@ -31,31 +37,44 @@ class Dispatcher:
                 "long", f"line {line}: lines of more than {MAX_LINE_BYTES >> 10} KiB are not read"
             )
             return
+        if self._wrapping and plain(text).startswith(_WRAP_INDENT):
+            text = self._wrapping + b" " + plain(text).strip()
+            skeleton, values = split_numbers(cleaned(text))
+            entry = LIBRARY[skeleton]
         parts = entry.parts_for(values, text) if entry.pinned else entry.parts
+        self._wrapping = plain(text).rstrip() if parts[0].may_wrap and len(text) < _LONGEST_WRAPPED else b""
         rows = [Row(part, values, offset, line, text if part.settings else b"") for part in parts]
         if self._patterns and (row := patterns.matched(self._patterns, decoded(plain(text)), rows[-1])):
             rows = [*(bar for bar in rows[:-1] if bar.template.kind == "bar"), row]
         if self.tables.box and parts[0].kind != "box":
             self._follow(self.tables.close_box(), text)
+        in_traceback = self._notices.needs_next_line and not self._notices.wants_every_line
+        notice = (
+            None if entry.is_quiet and not self._notices.needs_next_line else self._notice_in(rows[-1], text)
+        )
         for row in rows:
-            kind = row.template.kind
-            if kind in ("header", "cells", "box"):
+            template = row.template
+            if template.kind in ("header", "cells", "box"):
                 if record := self.tables.take(row):
                     self._follow(record, text)
-            elif kind != "text":
+            elif template.kind != "text" and (
+                template.weight or template.epoch or not (notice or in_traceback)
+            ):
                 self._follow(row, text)
-            if row.template.problem:
-                self._problems.report(row.template.problem, f"line {line}: {row.template.problem}")
+            if template.problem:
+                self._problems.report(template.problem, f"line {line}: {template.problem}")
+        if notice:
+            self.follower.notice(notice)
         if self._explanation:
             self._explanation.saw(text, line, is_boxed=bool(self.tables.box))
-        if not entry.is_quiet or self._notices.wants_every_line:
-            last = rows[-1].template
-            time = time_of(last.stamp, values) if last.stamp else None
-            self.look_for_notice(text, Place(offset, line, self.follower.run.pace.step, time, last.rank))
 
-    def look_for_notice(self, text: bytes, place: Place) -> None:
-        if notice := self._notices.read(decoded(plain(text)), place):
-            self.follower.notice(notice)
+    def skip(self, lanes: list[Lane], start: int, stop: int) -> bool:
+        """Take a stretch of a block's lines at once, if nothing that went before makes them special."""
+        if self.tables.box or self._wrapping or self._notices.needs_next_line:
+            return False
+        spans = [(lane, lane.before.item(start), lane.before.item(stop)) for lane in lanes]
+        spans = [span for span in spans if span[1] < span[2]]
+        return not spans or (self.follower.is_steady and self.follower.run.skip(spans))
 
     def close(self, *, ended: bool) -> None:
         if self.tables.box and ended:
@@ -64,6 +83,13 @@ class Dispatcher:
 
     def drain(self) -> list[Batch]:
         return self._problems.added_to(self.follower.drain())
+
+    def _notice_in(self, row: Row, text: bytes) -> Notice | None:
+        stamp = row.template.stamp
+        place = Place(
+            row.offset, row.line, None, time_of(stamp, row.values) if stamp else None, row.template.rank
+        )
+        return self._notices.read(decoded(plain(text)), place)
 
     def _follow(self, row: Row, text: bytes) -> None:
         self.follower.take(row)

@@ -7,10 +7,12 @@ from runtop.model.config import Config
 from runtop.parsers.text.dispatcher import Dispatcher
 from runtop.parsers.text.explanation import Explanation
 from runtop.parsers.text.lexing.lines import LineCutter, Lines
-from runtop.parsers.text.reading.library import Library
+from runtop.parsers.text.reading.library import LIBRARY
+from runtop.parsers.text.stretches import dispatch_in_stretches
 
 _BLOCK_BYTES = 1 << 18  # small enough for the lexer's arrays to stay in the processor's cache
-_LIBRARY = Library()  # what a line means does not depend on its file
+_OPENING_BYTES = 4000
+_FEWEST_FOR_STRETCHES = 100  # lines
 
 
 class TextParser:
@@ -27,9 +29,15 @@ class TextParser:
         return self._dispatcher.follower.run.pace.is_absolute
 
     def feed(self, data: bytes) -> list[Batch]:
-        for start in range(0, len(data), _BLOCK_BYTES):
-            for lines in self._cutter.cut(data[start : start + _BLOCK_BYTES]):
+        start = 0
+        while start < len(data):
+            # A stretch needs a pacer, which the first few lines usually give.
+            stop = start + (
+                _BLOCK_BYTES if start or self._dispatcher.follower.run.pace.pacer else _OPENING_BYTES
+            )
+            for lines in self._cutter.cut(data[start:stop]):
                 _dispatch(lines, self._dispatcher)
+            start = stop
         return self._dispatcher.drain()
 
     def pending(self, *, ended: bool) -> list[Batch]:
@@ -44,16 +52,20 @@ class TextParser:
         dispatcher = copy.deepcopy(self._dispatcher)
         if self._cutter.unfinished:
             last = self._cutter.peek()
-            if last.skeletons and (ended or _LIBRARY[last.skeletons[0]].is_bar):
+            if last.skeletons and (ended or LIBRARY[last.skeletons[0]].is_bar):
                 _dispatch(last, dispatcher)
         dispatcher.close(ended=ended)
         return dispatcher
 
 
 def _dispatch(lines: Lines, dispatcher: Dispatcher) -> None:
+    entries = list(map(LIBRARY.__getitem__, lines.skeletons))
+    if len(entries) >= _FEWEST_FOR_STRETCHES and not dispatcher.reads_every_line:
+        dispatch_in_stretches(lines, entries, dispatcher)
+        return
     data, values = lines.data, lines.values.tolist()
     columns = (
         column.tolist() for column in (lines.starts, lines.ends, lines.numbers, lines.firsts, lines.stops)
     )
-    for skeleton, start, end, number, first, stop in zip(lines.skeletons, *columns, strict=True):
-        dispatcher.take(_LIBRARY[skeleton], data[start:end], values[first:stop], lines.base + start, number)
+    for entry, start, end, number, first, stop in zip(entries, *columns, strict=True):
+        dispatcher.take(entry, data[start:end], values[first:stop], lines.base + start, number)

@@ -81,6 +81,7 @@ class Template(Struct, frozen=True, cache_hash=True):
     stamp: Stamp | None = None
     rank: int | None = None  # a slot, until the library puts the rank itself here
     label: str = ""  # the words before the first value
+    logger: str = ""  # its name, where that tells training from evaluation
     weight: Weight = Weight.NONE
     is_evaluation: bool = False
     is_aside: bool = False  # it tells of a best result, a checkpoint or the like
@@ -88,6 +89,7 @@ class Template(Struct, frozen=True, cache_hash=True):
     settings: tuple[tuple[str, str], ...] = ()  # names with values that are not numbers
     cells: tuple[Cell, ...] = ()
     elapsed: tuple[int, ...] = ()  # a bar's running time, the seconds last
+    may_wrap: bool = False  # a bar that goes on, indented, in the next line
     problem: str = ""
 
     def __deepcopy__(self, memo: object) -> Self:

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-from runtop.model.roles import role_of, words_of
+from runtop.model.roles import is_validation, role_of, words_of
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.stream import Standing, Stream
 from runtop.parsers.text.template import Row, Weight
@@ -98,4 +98,6 @@ def _has_a_role(row: Row, *roles: str) -> bool:
 
 
 def _is_closing(row: Row) -> bool:
-    return any({"test", "final"}.intersection(words_of(field.name)) for field in row.template.fields)
+    """`test loss` and `quantized val loss` are more likely said once than `val loss` is."""
+    words = words_of(f"{row.template.label} {row.template.fields[0].name}")
+    return not {"test", "final"}.isdisjoint(words) or not is_validation(words[0])

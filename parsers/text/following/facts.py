@@ -15,6 +15,7 @@ from runtop.parsers.text.reading.sketch import placeholders_in, spelled
 from runtop.parsers.text.template import Row
 
 _EPOCHS = re.compile(r"(?:(?:num|n|max|total|number of)(?: train(?:ing)?)? epochs?|(?:train )?epochs)")
+_PARAMETERS = re.compile(r"(?:total|model|num|n|number of)[ _](?:of )?param(?:eter)?s", re.IGNORECASE)
 _STEPS_OPTION = re.compile(r"--([\w-]{1,40})[ =](\d{1,15})(?!\S)")
 
 
@@ -66,6 +67,8 @@ class Facts:
                 self._names.add(name)
                 self._note_length(name, value)
             self._new[name] = value
+            if isinstance(value, int) and "parameters" not in self._names and _PARAMETERS.fullmatch(name):
+                self.add({"parameters": value}, is_opening=False)
             if is_opening:
                 self.opening[name] = value
 

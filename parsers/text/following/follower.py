@@ -1,5 +1,7 @@
 """Takes a log's lines in order, and decides where one run ends and the next begins."""
 
+from dataclasses import replace
+
 from runtop.model.batch import Batch, Notice
 from runtop.parsers.text.following.facts import facts_in
 from runtop.parsers.text.following.odometer import Turn
@@ -63,7 +65,7 @@ class Follower:
             self._take_facts(row)
 
     def notice(self, notice: Notice) -> None:
-        self.run.notices.append(notice)
+        self.run.notices.append(replace(notice, place=replace(notice.place, step=self.run.pace.step)))
         self._was_resumed |= notice.kind == "resumed"
         self.run.pace.is_interrupted |= notice.kind == "finished" or notice.fatal
 

@@ -7,7 +7,8 @@ from runtop.parsers.text.following.odometer import Reading, Turn
 from runtop.parsers.text.following.stream import Held, Standing, Stream
 from runtop.parsers.text.template import BATCH, FRACTION, Row
 
-_MARKS_KEPT = 16
+MARKS_KEPT = 16
+_NEAR_BYTES = 1000
 _STREAK_TO_TAKE_OVER = 3
 
 
@@ -34,7 +35,7 @@ class Pace:
         return not pacer.odometer.base or bool(last and last.has_own_epoch and last.total)
 
     def note_epoch(self, row: Row) -> None:
-        if counter := row.template.epoch:
+        if (counter := row.template.epoch) and counter.name != FRACTION:
             self.epoch = row.values[counter.slot] // 1
             if counter.total is not None:
                 self.epochs = row.values[counter.total]
@@ -71,7 +72,7 @@ class Pace:
             step = self._uncounted(stream, held, reading, previous)
         if stream is self.pacer:
             self.beat(step)
-            if len(self._marks) < _MARKS_KEPT:
+            if len(self._marks) < MARKS_KEPT:
                 self._marks.append((row.offset, step))
         stream.step = step
         return step
@@ -80,6 +81,16 @@ class Pace:
         self.step = step
         self.beats += lines
         self.is_interrupted = False
+
+    def only_echoes(self, stream: Stream) -> bool:
+        """Whether a stream of the pacer's kind is a higher rank's, and so can never take over."""
+        pacer = self.pacer
+        if pacer is None or stream.is_bar or stream.standing > pacer.standing:
+            return False
+        return (stream.key.rank or 0) > (pacer.key.rank or 0)
+
+    def is_just_before_the_start(self, row: Row) -> bool:
+        return bool(self._marks) and self._marks[0][0] - row.offset < _NEAR_BYTES
 
     def total_steps(self, epochs: float | None) -> int | None:
         """`epochs` is what the settings say."""
@@ -102,7 +113,7 @@ class Pace:
         theirs = pacer.odometer.last if pacer and pacer.key.counter else None
         if theirs and reading.total and theirs.total:
             stream.is_local = reading.total != theirs.total or (pacer is not None and pacer.odometer.base > 0)
-        elif key.counter == BATCH and (reading.total or pacer):
+        elif key.counter == BATCH and (pacer or (reading.total and (key.label or stream.is_bar))):
             stream.is_local = (
                 theirs is None or pacer is None or pacer.key.counter != BATCH or bool(reading.total)
             )

@@ -1,7 +1,8 @@
 """Turns placed lines into columns of points, under names that keep different streams apart."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from runtop.model.batch import Floats, Ints, Points
 from runtop.model.kinds import Role
 from runtop.model.roles import is_validation, role_of
+from runtop.parsers.text.following.lane import Lane
 from runtop.parsers.text.following.stream import Key, Stream
 from runtop.parsers.text.reading.units import conversion, is_reciprocal
 from runtop.parsers.text.stamps import times_of
@@ -43,7 +45,7 @@ class Recorder:
         self._series: dict[Key, dict[str, Series]] = {}  # the same for every rank
         self._names: set[str] = set()
         self._rows: dict[tuple[Stream, Template], tuple[list[Row], list[int]]] = {}
-        self._stretches: list[Stretch] = []
+        self._spans: dict[tuple[Stream, Lane], list[tuple[int, int, float]]] = {}
 
     @property
     def has_series(self) -> bool:
@@ -57,23 +59,24 @@ class Recorder:
         waiting[0].append(row)
         waiting[1].append(step)
 
-    def add_stretch(self, stretch: Stretch) -> None:
-        self._name_fields(stretch.stream.key, stretch.template)
-        self._stretches.append(stretch)
+    def add_span(self, stream: Stream, lane: Lane, start: int, stop: int) -> None:
+        self._spans.setdefault((stream, lane), []).append((start, stop, stream.odometer.base))
 
     def series_of(self, key: Key) -> dict[str, Series]:
         return self._series.get(key._replace(rank=None), {})
 
     def drain(self, *, steps_are_derived: bool) -> list[Points]:
         """`steps_are_derived` speaks of the run's own count, which lines with no counter take."""
-        stretches = self._stretches + [_stretch(*owner, *waiting) for owner, waiting in self._rows.items()]
-        self._rows, self._stretches = {}, []
+        stretches = [_from_rows(*owner, *waiting) for owner, waiting in self._rows.items()]
+        stretches += [each for owner, spans in self._spans.items() for each in _from_spans(*owner, spans)]
+        self._rows, self._spans = {}, {}
         pieces: dict[tuple[str, int | None], list[Points]] = defaultdict(list)
         for stretch in stretches:
             stream, stamp = stretch.stream, stretch.template.stamp
             times = times_of(stamp, [stretch.table[slot] for slot in stamp.slots]) if stamp else None
             is_counted = stream.key.counter and not stream.is_local
             derived = stream.odometer.base > 0 if is_counted else steps_are_derived
+            self._name_fields(stream.key, stretch.template)
             known = self.series_of(stream.key)
             for field in stretch.template.fields:
                 if series := known.get(field.name):
@@ -103,16 +106,38 @@ class Recorder:
             name = f"{name} (after {key.after})"
         if name in self._names:
             kind = "bar" if key.kind.endswith("bar") else "step" if key.counter else "epoch" * key.has_epoch
-            qualifiers = (key.label, kind, *map(str, range(2, len(self._names) + 3)))
-            name = next(new for word in qualifiers if word and (new := f"{name} ({word})") not in self._names)
+            label = " ".join(key.label.split()[:3])
+            qualifiers = ("val" * key.is_evaluation, label, kind, *map(str, range(2, len(self._names) + 3)))
+            names = (f"{name} ({word})" for word in qualifiers if word and not role_of(word))
+            name = next(new for new in names if new not in self._names)
         return Series(name, unit, None if name == field.name else role)
 
 
-def _stretch(stream: Stream, template: Template, rows: list[Row], steps: list[int]) -> Stretch:
+def _from_rows(stream: Stream, template: Template, rows: list[Row], steps: list[int]) -> Stretch:
     width = min(len(row.values) for row in rows)  # lines may differ in numbers that mean nothing
     table = np.array([row.values[:width] for row in rows]).reshape(len(rows), width).T
     offsets, lines = np.array([row.offset for row in rows]), np.array([row.line for row in rows])
     return Stretch(stream, template, table, np.array(steps, np.int64), offsets, lines)
+
+
+def _from_spans(stream: Stream, lane: Lane, spans: list[tuple[int, int, float]]) -> Iterator[Stretch]:
+    bases = np.full(len(lane.counts), np.nan)
+    for start, stop, base in spans:
+        bases[start:stop] = base
+    taken = ~np.isnan(bases)
+    if stream.is_bar:
+        taken[:-1] &= lane.counts[1:] > lane.counts[:-1]  # the last redraw of each count
+    lines = lane.lines
+    for kind, template in enumerate(lane.templates):
+        own = np.flatnonzero(taken & (lane.kinds == kind))
+        if len(own):
+            indices = lane.indices[own]
+            firsts = lines.firsts[indices]
+            table = lines.values.take(firsts + np.arange((lines.stops[indices] - firsts).min())[:, None])
+            steps = (bases[own] + lane.counts[own]).astype(np.int64)
+            yield Stretch(
+                stream, template, table, steps, lines.starts[indices] + lines.base, lines.numbers[indices]
+            )
 
 
 def _values(table: Floats, field: Field, unit: str | None) -> Floats:
@@ -134,16 +159,11 @@ def _in_order(parts: list[Points]) -> Points:
         times = np.concatenate([np.full(len(p), np.nan) if p.times is None else p.times for p in parts])[
             order
         ]
-    return Points(
-        first.metric,
-        np.concatenate([part.steps for part in parts])[order],
-        np.concatenate([part.values for part in parts])[order],
-        times,
-        offsets[order],
-        np.concatenate([part.lines for part in parts if part.lines is not None])[order],
-        first.unit,
-        first.rank,
-        first.role,
-        first.derived_steps,
-        first.from_bar,
+    return replace(
+        first,
+        steps=np.concatenate([part.steps for part in parts])[order],
+        values=np.concatenate([part.values for part in parts])[order],
+        times=times,
+        offsets=offsets[order],
+        lines=np.concatenate([part.lines for part in parts if part.lines is not None])[order],
     )

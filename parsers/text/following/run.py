@@ -5,13 +5,14 @@ from runtop.parsers.text.following import admission
 from runtop.parsers.text.following.bursts import Bursts
 from runtop.parsers.text.following.cycles import Cycles
 from runtop.parsers.text.following.facts import Facts, facts_in
-from runtop.parsers.text.following.pace import Pace
+from runtop.parsers.text.following.lane import Lane
+from runtop.parsers.text.following.pace import MARKS_KEPT, Pace
 from runtop.parsers.text.following.recorder import Recorder
 from runtop.parsers.text.following.stream import Held, Key, Standing, Stream, key_of
 from runtop.parsers.text.limits import MAX_CANDIDATE_ROWS, MAX_CANDIDATES, MAX_HELD_ROWS, MAX_STREAMS
 from runtop.parsers.text.template import BATCH, Row, Weight
 
-_BEATS_TO_SETTLE = 8  # by then, a line from before the first step that has not come again is a setting
+_STALE_LINES = 200
 
 
 class Run:
@@ -61,8 +62,43 @@ class Run:
             self._consider(stream, held)
         if row.template.epoch and not stream.is_local:
             self.pace.note_epoch(row)
-        if self.pace.beats >= _BEATS_TO_SETTLE and (self._bare_bars or not self._is_settled):
-            self._settle(stream)
+        if self.pace.beats >= MARKS_KEPT and (self._bare_bars or not self._is_settled):
+            self._settle(stream, row.line)
+
+    def skip(self, spans: list[tuple[Lane, int, int]]) -> bool:
+        """Take, for each lane, its lines from one position up to another; or none, if one might do more than count on."""
+        pace, pacer = self.pace, self.pace.pacer
+        ends = []
+        for lane, start, stop in spans:
+            row = lane.row(stop - 1)
+            stream, reading = self.stream_for(row), pace.reading(row, pace.epoch)
+            last = stream.odometer.last
+            if (
+                not (pacer and reading and last and stream.last)
+                or stream.is_local
+                or reading.epoch != last.epoch
+            ):
+                return False
+            if stream.last.offset != lane.offset(start - 1) or not (
+                stream is pacer or pace.only_echoes(stream)
+            ):
+                return False
+            ends.append((stream, row, reading))
+        if len({reading.epoch for _, _, reading in ends}) > 1:
+            return False
+        for (lane, start, stop), (stream, row, reading) in zip(spans, ends, strict=True):
+            odometer = stream.odometer
+            odometer.interval = lane.intervals.item(stop - 1) or odometer.interval
+            odometer.last, stream.last, stream.step = reading, row, int(odometer.base + reading.counter)
+            if stream is pacer:
+                pace.beat(stream.step, stop - start)
+            pace.note_epoch(row)
+            if stream.is_bar:
+                # The redraw that was held back goes with the stretch, and the stretch's last is held instead.
+                stream.redraw, start, stop = Held(row, stream.step, None), start - 1, stop - 1
+                self.bursts.bar_made_way = False
+            self.recorder.add_span(stream, lane, start, stop)
+        return True
 
     def take_facts(self, row: Row) -> None:
         self.facts.add(facts_in(row), is_opening=self.pace.pacer is None)
@@ -90,6 +126,8 @@ class Run:
         pace, notices, self.notices = self.pace, self.notices, []
         points = self.recorder.drain(steps_are_derived=pace.is_derived)
         total = pace.total_steps(self.facts.epochs) or (None if pace.is_derived else self.facts.total_steps)
+        if total and pace.step and pace.step > total + 1:
+            total = None  # it counts something else
         self._gave_a_total |= bool(total)
         total = total or (0 if self._gave_a_total else None)
         return Batch(self.key, self.name, points, notices, self.facts.drain(), pace.step, total)
@@ -146,51 +184,40 @@ class Run:
         if not stream.is_bar and not stream.key.counter:
             self.facts.add(facts_in(held[-1].row), is_opening=held[-1].step is None)
 
-    def _settle(self, speaker: Stream) -> None:
+    def _settle(self, speaker: Stream, line: int) -> None:
+        """Once the run is under way, what was said well before it and not again is a setting."""
         if speaker is self.pace.pacer:
             for bar in list(self._bare_bars):
-                if speaker.is_bar or not admission.is_unfinished(bar.held[-1].row) or len(bar.held) > 50:
+                newest = bar.held[-1].row
+                if speaker.is_bar or not admission.is_unfinished(newest) or line - newest.line > _STALE_LINES:
                     self._withdraw(bar)
         if not self._is_settled:
             self._is_settled = True
             self._cycles.forget()
             for stream in list(self._candidates.values()):
                 last = stream.held[-1]
-                if (
-                    stream.weight < Weight.STRONG
-                    and last.step is None
-                    and last.epoch is None
-                    and not stream.key.counter
-                    and not stream.key.has_epoch
-                ):
+                is_early = last.step is None and not self.pace.is_just_before_the_start(last.row)
+                if stream.standing is Standing.CYCLE and is_early:
                     self._dismiss(stream)
 
     def _place(self, stream: Stream, held: Held) -> None:
-        row, pacer = held.row, self.pace.pacer
         if stream.is_bar:
             self._redraw(stream, held)
-        elif _repeats(stream, row):
-            return
-        elif (
-            pacer
-            and pacer.is_bar
-            and not stream.key.counter
-            and held.step is not None
-            and stream.key.kind != "carried"
-            or (
-                pacer
-                and pacer.is_bar
-                and not stream.key.counter
-                and stream.last is None
-                and held.row.offset > (pacer.last.offset if pacer.last else 0)
-            )
-        ):
-            self.pace.place(stream, held)
-            self.bursts.lines.append((stream, row))
+        elif not _repeats(stream, held.row):
+            interrupts = self._interrupts_the_bar(stream, held.row)
+            step = self.pace.place(stream, held)
+            if not interrupts:
+                self.recorder.add(stream, held.row, step)
+                return
+            self.bursts.lines.append((stream, held.row))
             if len(self.bursts.lines) >= MAX_HELD_ROWS:
                 self._release_bursts(self.pace.step)
-        else:
-            self.recorder.add(stream, row, self.pace.place(stream, held))
+
+    def _interrupts_the_bar(self, stream: Stream, row: Row) -> bool:
+        bar = self.pace.pacer
+        if bar is None or not bar.is_bar or stream.key.counter or stream.key.kind == "carried":
+            return False
+        return bar.last is not None and row.offset >= bar.last.offset
 
     def _redraw(self, bar: Stream, held: Held) -> None:
         """One point for each value of the counter, from its last redraw."""

@@ -41,7 +41,8 @@ def key_of(template: Template) -> Key:
     opening = template.fields[0].name if template.fields and not counter else ""
     has_epoch = template.epoch is not None and template.kind != "bar"
     kind = "bare bar" if template.kind == "bar" and template.weight is Weight.WEAK else template.kind
-    return Key(kind, template.label, counter, has_epoch, template.is_evaluation, opening, template.rank)
+    label = f"{template.logger} {template.label}".strip()
+    return Key(kind, label, counter, has_epoch, template.is_evaluation, opening, template.rank)
 
 
 class Held(NamedTuple):

@@ -7,7 +7,7 @@ from runtop.parsers.text.following.facts import facts_in
 from runtop.parsers.text.template import Row
 
 _NEAR_LINES = 2
-_LONGEST = 60
+_LONGEST = 90
 _INCIDENTAL = re.compile(
     r"time|date|dir|path|file|host|node|id\b|took|mem|elapsed|command|job|url|\(m?s\)", re.I
 )
@@ -16,37 +16,32 @@ _INCIDENTAL = re.compile(
 class Titles:
     def __init__(self) -> None:
         self.command: Fact = None
-        self._section = ""  # the heading above a command
-        self._heading: tuple[str, int] | None = None
-        self._command_line = -_NEAR_LINES - 1
+        self._section = ""  # the upper of two headings, which holds for the runs after as well
+        self._headings: list[str] = []
+        self._line = 0  # of the last heading or command
 
     def note(self, row: Row) -> None:
         said = facts_in(row)
-        if row.template.kind == "heading":
-            self._heading = re.sub(r" \(.*", "", str(said["heading"]))[:_LONGEST], row.line
-        else:
-            self._section, self._heading = self._near(row.line), None
-            self.command, self._command_line = said["command"], row.line
+        if row.line - self._line > _NEAR_LINES:
+            self._headings = []
+        self._line = row.line
+        if row.template.kind == "command":
+            self.command = said["command"]
+            return
+        self._headings = [*self._headings[-1:], str(said["heading"])]
+        if len(self._headings) > 1:
+            self._section = self._headings[0].partition(" (")[0]
 
     def for_run_at(self, line: int) -> str:
-        heading = self._near(line)
-        return (
-            f"{self._section} {heading}".strip()
-            if heading or line - self._command_line <= _NEAR_LINES
-            else ""
-        )
-
-    def _near(self, line: int) -> str:
-        return self._heading[0] if self._heading and line - self._heading[1] <= _NEAR_LINES else ""
+        if not self._headings or line - self._line > _NEAR_LINES:
+            return ""
+        title = f"{self._section} {self._headings[-1]}".strip()
+        return title if len(title) <= _LONGEST else title[: _LONGEST - 1] + "…"
 
 
 def telling_setting(ours: dict[str, Fact], theirs: dict[str, Fact]) -> str | None:
-    differing = (name for name in ours if name in theirs and str(ours[name]) != str(theirs[name]))
-    return next(
-        (
-            name
-            for name in differing
-            if not _INCIDENTAL.search(name) and len(f"{name}{ours[name]}") < _LONGEST
-        ),
-        None,
-    )
+    for name, value in ours.items():
+        differs = name in theirs and str(value) != str(theirs[name])
+        if differs and not _INCIDENTAL.search(name) and len(f"{name}{value}") < _LONGEST / 2:
+            return name
+    return None

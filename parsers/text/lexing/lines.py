@@ -27,6 +27,19 @@ class Lines:
     firsts: Ints  # each line's values are `values[first:stop]`
     stops: Ints
 
+    def text(self, index: int) -> bytes:
+        return self.data[self.starts.item(index) : self.ends.item(index)]
+
+    def values_of(self, index: int) -> list[float]:
+        values: list[float] = self.values[self.firsts.item(index) : self.stops.item(index)].tolist()
+        return values
+
+    def offset(self, index: int) -> int:
+        return self.base + self.starts.item(index)
+
+    def number(self, index: int) -> int:
+        return self.numbers.item(index)
+
 
 class LineCutter:
     def __init__(self) -> None:

@@ -5,6 +5,7 @@ import re
 
 # In a skeleton, one of these bytes stands where each number stood.
 INTEGER, DECIMAL, GROUPED, LARGE, MALFORMED = 1, 2, 3, 4, 5
+MARKERS = bytes(range(INTEGER, MALFORMED + 1))
 LARGE_FROM = 1e9  # as every Unix time is
 
 _NUMBER = re.compile(

@@ -92,6 +92,8 @@ def _kind_of(pair: Pair, index: int, *, opening: bool, more: bool) -> tuple[str,
             if not is_whole:
                 return ("fraction", 0, before) if own.lower() == "update" else ("", 0, "")
             is_batch = "batch" in own.lower() or own == "b"
+            if is_batch and not opening and pair.total is None:
+                return "", 0, ""  # its size
             return BATCH if is_batch else own.lower(), rank + 100 * pair.name_follows, before
     is_counted = pair.total is not None or (pair.is_bracketed and not pair.is_explicit)
     is_label = (

@@ -18,11 +18,13 @@ Parts = tuple[Template, ...]  # more than one where other output is glued to a b
 _MOST_BYTES = 1 << 20  # of skeletons, each counted as at least a typical line
 _MOST_VARIANTS = 4096
 _NOT_MARKERS = bytes(range(6, 256))
-_HAS_STRUCTURE = re.compile(rb"[:=|\t]|  |python|run |^#|\xe2\x94")
-_MAY_MEASURE = re.compile(
-    rb"loss|acc|epoch|step|iter|reward|batch|score|cost|/s|size\(|went from|[\x80-\xff]"
-)
-_MOST_WORDS_UNSTRUCTURED = 6
+_STRUCTURE = re.compile(rb"[=|\t{#\x80-\xff]")
+_A_DECIMAL = re.compile(rb"\x02(?<![a-f]\x02)(?<!\x01:\x02)(?![a-f])")  # not within a hash or a time of day
+_A_SETTING = re.compile(rb":(?: +[\x01-\x04]| *+\S*+(?: \S++){0,2} *$)")
+_CLUES = (b"  ", b"/s", b"...", b"python", b"run ", b"deepspeed ", b"accelerate ", b"fairseq-", b"size(")
+_WORDS = (b"loss", b"acc", b"epo", b"step", b"iter", b"reward", b"batch", b"score", b"cost", b"nan")
+_MAY_MEASURE = re.compile(b"|".join(map(re.escape, _CLUES + _WORDS)))
+_FEWEST_WORDS = 4
 
 
 @dataclass(slots=True, eq=False)
@@ -37,9 +39,11 @@ class Entry:
     variants: dict[tuple[float, ...], Parts] = field(default_factory=dict)
     is_quiet: bool = field(init=False)  # nothing but metrics, so no notice need be looked for
     is_bar: bool = field(init=False)
+    is_text: bool = field(init=False)
 
     def __post_init__(self) -> None:
         self.is_bar = all(part.kind in ("bar", "carried") or part.shape == "bar" for part in self.parts)
+        self.is_text = all(part.kind == "text" and not part.problem for part in self.parts)
         self.is_quiet = all(map(_is_quiet, self.parts))
 
     def parts_for(self, values: list[float], line: bytes) -> Parts:
@@ -106,14 +110,16 @@ class Library(dict[bytes, Entry]):
         return self._by_meaning[parts]
 
 
+LIBRARY = Library()  # one for all files, since what a line means does not depend on its file
+
+
 def _is_prose(skeleton: bytes) -> bool:
     """A quick way past sentences, of which no two may be alike."""
-    if skeleton.count(b" ") < _MOST_WORDS_UNSTRUCTURED and b"\x02" in skeleton:
-        return False
-    return (
-        not _HAS_STRUCTURE.search(skeleton)
-        and not _MAY_MEASURE.search(skeleton.lower())
-        and skeleton.count(b"\x02") < 2
+    return skeleton.count(b" ") >= _FEWEST_WORDS and not (
+        _STRUCTURE.search(skeleton)
+        or _A_DECIMAL.search(skeleton)
+        or _A_SETTING.search(skeleton)
+        or _MAY_MEASURE.search(skeleton.lower())
     )
 
 

@@ -26,6 +26,7 @@ _PROSE = vocabulary(
     "to from in into with for by and or the a an than on at as be been has have will not took takes using use found "
     "loaded loading saving saved setting set got but it this that we you if over after every"
 )
+_REMARKS = vocabulary("error warning note hint tip info usage grad_fn device dtype")
 _ASIDES = re.compile(
     r"\b(?:best|final|resum|restor|sav(?:e|ing)|load|checkpoint|improv|early stop|new record)", re.I
 )
@@ -56,6 +57,18 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
         else:
             step = Counter("step", prefix.leading_number)
     label = " ".join(word for word in words_of(generic(label)) if not word.isdigit())[:MAX_NAME_LENGTH]
+    is_counted = step is not None or counting.epoch is not None
+    settings = tuple((name, value) for name, value in found.settings if _is_setting(name, value))
+    if not weight and not is_counted and shape == "pairs":
+        fields = tuple(f for f, pair in zip(fields, pairs, strict=True) if _is_a_fact(pair))
+        if loose > _MOST_LOOSE_WORDS[Weight.WEAK] + 3 * (len(fields) + len(settings)):
+            fields = settings = ()
+    if not (fields or settings or is_counted or counting.total is not None or found.problem):
+        return Template(stamp=stamp, rank=rank)
+    if is_evaluation:
+        fields = tuple(
+            field for field in fields if role_of(generic(field.name)) or not is_training(field.name)
+        )
     return Template(
         "values",
         shape,
@@ -66,13 +79,24 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
         stamp,
         rank,
         label,
+        " ".join(name for name in re.findall(r"\w+", prefix.logger) if _scope_in(name)),
         weight,
         is_evaluation or (not fields and is_validation(label)),
         is_aside=bool(_ASIDES.search(label)) or (not fields and loose > 3),
         is_wordy=loose > 2 or bool(found.trail),
-        settings=tuple((name, value) for name, value in found.settings if _is_tidy(name, most_words=4)),
+        settings=settings,
         problem=found.problem,
     )
+
+
+def _is_setting(name: str, value: str) -> bool:
+    is_remark = name.lower() in _REMARKS or not value or value[0] in "=<"
+    return _is_tidy(name, most_words=4) and not is_remark and _PROSE.isdisjoint(value.lower().split())
+
+
+def _is_a_fact(pair: Pair) -> bool:
+    """Not so the 9 of `April 9`."""
+    return pair.is_explicit or "_" in pair.name or pair.is_decimal or "param" in pair.name
 
 
 def _unix_stamp(pairs: list[Pair]) -> Stamp | None:
@@ -123,7 +147,7 @@ def _split_unit(name: str, unit: str | None) -> tuple[str, str | None]:
 def _is_metric_name(name: str, pair: Pair) -> bool:
     if not name or len(name) > MAX_NAME_LENGTH or (pair.is_bracketed and not pair.is_decimal):
         return False
-    if pair.total is not None and not pair.is_decimal:
+    if not pair.is_decimal and (pair.total is not None or (len(words_of(name)) == 1 and _scope_in(name))):
         return False
     if role_of(generic(name), pair.unit) and (pair.is_explicit or pair.is_decimal or len(name.split()) < 3):
         words = name.lower().split()

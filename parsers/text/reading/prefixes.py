@@ -39,6 +39,7 @@ _ORIGIN = pattern(
     r"[\w./\x01-]{1,120}\.(?:py|cc|cpp|cu|go|rs|lua)\b(?:[:,( ]{1,2}(?:line:? ?)?\x01(?![/.])\)?)?(?::[\w<>]{1,40})?"
     r"|[\w.]{1,80}:[\w<>]{1,40}:\x01(?= -)|\[[\w.]{1,60}:\x01\]|\b__\w{1,20}__|\(\w{1,40}:\x01\)(?=[ \x00:]{2})"
 )
+_A_BAR = pattern(r"%\||\[\x01:\x01[<,]")
 _REACH = 200  # how far into a line a prefix may run
 _A_VALUE = pattern(r"[A-Za-z][\"']?[ :=]+[\"']?<d>|(?i:epoch|step|iter\w*)[ :=\[]+<n>")
 
@@ -81,7 +82,9 @@ def _take_logger(sketch: Sketch, prefix: Prefix) -> None:
         prefix.is_logged = True
         prefix.is_complaint = level[0].startswith(("WARN", "ERROR", "CRITICAL"))
         start = (
-            level.start() if _A_VALUE.search(text, 0, level.start()) or "%|" in text[: level.start()] else 0
+            level.start()
+            if _A_VALUE.search(text, 0, level.start()) or _A_BAR.search(text, 0, level.start())
+            else 0
         )
         prefix.logger = text[start : level.start()]
         sketch.rub_out(start, level.end())

@@ -83,6 +83,8 @@ def role_of(name: str, unit: str | None = None) -> Role | None:
     held_out = is_validation(name)
     if role := _role_in_training(name, phrase, unit):
         return None if held_out else role
+    if "/" in name and role_of(name.rpartition("/")[2]) == "accuracy":
+        return "accuracy"  # loss/top-1
     if not _LOSS.isdisjoint(words) or "cross entropy" in phrase:
         if not _NOT_A_LOSS.isdisjoint(words) or unit in SECONDS_IN:
             return None
@@ -99,8 +101,10 @@ def _role_in_training(name: str, phrase: str, unit: str | None) -> Role | None:
         return "lr"
     if _GRAD_NORM.search(phrase):
         return None if re.search(r"\b(?:max|clip)\b", phrase) else "grad_norm"
-    in_full = f"{phrase} {' '.join(words_of(unit or ''))}"
-    if _TIME_PER_STEP.search(in_full) or (_STEP_TIME.search(phrase) and unit not in ("min", "h")):
+    if unit == "%":
+        return None
+    is_per_step = _TIME_PER_STEP.search(phrase) or _TIME_PER_STEP.search(" ".join(words_of(unit or "")))
+    if is_per_step or (_STEP_TIME.search(phrase) and unit not in ("min", "h") and name != "train_time"):
         return None if re.search(r"\b(?:data|load|loading|reader)\b", phrase) else "step_time"
     if _PER_SECOND.search(name) or _PER_SECOND.search(unit or ""):
         return "throughput"

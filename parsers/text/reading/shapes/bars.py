@@ -43,8 +43,8 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
     bar = _TQDM[0].search(text) or _TQDM[1].search(text) if " [\x01" in text else None
     if bar:
         end = _end_of_postfix(text, bar.end())
-        if end is None:
-            return [Template()]  # caught half-written
+        if end is None or (bar.re is _TQDM[1] and text.endswith("| ", 0, bar.start())):
+            return [Template()]  # caught half-written, or half written over
     elif "/" in text and ("━" in text or "─" in text or "[=]" in text or " - " in text):
         bar, end = _DRAWN[0].search(text) or _DRAWN[1].search(text), len(text)
     if not bar or end is None:
@@ -112,11 +112,10 @@ def _read_bar(sketch: Sketch, prefix: Prefix, bar: re.Match[str]) -> list[Templa
         template, kind="bar", label="", settings=(), is_evaluation=is_evaluation, elapsed=elapsed
     )
     redraw = replace(template, fields=fields, weight=weight, step=template.step if is_global else count)
-    if not carried:
-        return [redraw]
+    once = replace(template, kind="carried", step=None, epoch=None, is_evaluation=True)
     return [
-        redraw,
-        replace(template, kind="carried", fields=carried, step=None, epoch=None, is_evaluation=True),
+        replace(redraw, may_wrap=bar.re is _DRAWN[1]),
+        *(replace(once, fields=(field,)) for field in carried),
     ]
 
 

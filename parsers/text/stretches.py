@@ -1,0 +1,116 @@
+"""The quick way through a backlog: lines that only carry the count onward become columns without a visit.
+
+Every other line goes the general way, in its turn, so the result is the same.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from runtop.model.batch import Ints
+from runtop.parsers.notices.clues import find_clues
+from runtop.parsers.text.dispatcher import Dispatcher
+from runtop.parsers.text.following.lane import Lane
+from runtop.parsers.text.following.stream import Key, key_of
+from runtop.parsers.text.lexing.decimals import Flags
+from runtop.parsers.text.lexing.lines import Lines
+from runtop.parsers.text.lexing.numbers import MARKERS
+from runtop.parsers.text.limits import MAX_LINE_BYTES
+from runtop.parsers.text.reading.library import Entry
+from runtop.parsers.text.template import Template
+
+_MOST_LANES = 64
+_FEWEST_LINES = 4  # below this, a stretch saves nothing
+
+
+@dataclass(slots=True)
+class _Block:
+    lines: Lines
+    entries: list[Entry]
+    dispatcher: Dispatcher
+
+    def visit(self, index: int) -> None:
+        lines = self.lines
+        self.dispatcher.take(
+            self.entries[index],
+            lines.text(index),
+            lines.values_of(index),
+            lines.offset(index),
+            lines.number(index),
+        )
+
+
+def dispatch_in_stretches(lines: Lines, entries: list[Entry], dispatcher: Dispatcher) -> None:
+    block = _Block(lines, entries, dispatcher)
+    by_entry = _indices_by_entry(entries)
+    pacer = dispatcher.follower.run.pace.pacer
+    lanes = _lanes(lines, by_entry, pacer.key) if pacer else []
+    needs_visit = ~_idle_lines(lines, by_entry)
+    for lane in lanes:
+        needs_visit[lane.indices[lane.carries_on]] = False
+    start = 0
+    for stop in [*np.flatnonzero(needs_visit).tolist(), len(entries)]:
+        while start < stop:
+            if stop - start >= _FEWEST_LINES and dispatcher.skip(lanes, start, stop):
+                break
+            block.visit(start)
+            start += 1
+        if stop < len(entries):
+            block.visit(stop)
+        start = stop + 1
+
+
+def _indices_by_entry(entries: list[Entry]) -> dict[Entry, Ints]:
+    codes = {entry: code for code, entry in enumerate(dict.fromkeys(entries))}
+    coded = np.fromiter(map(codes.__getitem__, entries), np.int32, len(entries))
+    order = np.argsort(coded, kind="stable")
+    return dict(zip(codes, np.split(order, np.bincount(coded).cumsum()[:-1]), strict=True))
+
+
+def _idle_lines(lines: Lines, by_entry: dict[Entry, Ints]) -> Flags:
+    """Those with no value, and no clue to a notice."""
+    idle = np.zeros(len(lines.skeletons), bool)
+    for entry, indices in by_entry.items():
+        idle[indices] = entry.is_text
+    idle &= lines.ends - lines.starts <= MAX_LINE_BYTES
+    indices = np.flatnonzero(idle)
+    if len(indices):
+        text = b"\n".join(map(lines.skeletons.__getitem__, indices.tolist())).translate(None, MARKERS)
+        ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+        idle[indices[np.searchsorted(ends, find_clues(text))]] = False
+    return idle
+
+
+def _lanes(lines: Lines, by_entry: dict[Entry, Ints], pacer: Key) -> list[Lane]:
+    """The lines of the pacer's kind: a lane for each rank."""
+    kind = pacer._replace(rank=None, total=None)
+    members: dict[Key, list[tuple[Template, Ints]]] = defaultdict(list)
+    for entry, indices in by_entry.items():
+        first = entry.parts[0]
+        if not (
+            entry.is_quiet
+            and len(entry.parts) == 1
+            and first.step
+            and first.weight
+            and not (first.problem or first.may_wrap)
+        ):
+            continue
+        for template, own in _variants(lines, entry, indices):
+            if key_of(template)._replace(rank=None) == kind:
+                members[key_of(template)].append((template, own))
+    return [Lane.of(lines, parts) for parts in members.values()] if len(members) <= _MOST_LANES else []
+
+
+def _variants(lines: Lines, entry: Entry, indices: Ints) -> list[tuple[Template, Ints]]:
+    if not entry.pinned:
+        return [(entry.parts[0], indices)]
+    pinned = lines.values[lines.firsts[indices, None] + entry.pinned]
+    variants = []
+    while len(indices) and len(variants) < _MOST_LANES:
+        alike = (pinned == pinned[0]).all(axis=1)
+        alike[0] = True
+        parts = entry.parts_for(lines.values_of(indices[0]), lines.text(indices[0]))
+        variants.append((parts[0], indices[alike]))
+        indices, pinned = indices[~alike], pinned[~alike]
+    return variants
