@@ -90,3 +90,16 @@ def test_no_output_can_act_on_a_terminal(runtop, old_log, command):
     outcome = runtop(*command.split())
     assert outcome.out
     assert not set(outcome.out + outcome.err) & set("\x1b\x07\x9b\u202e")
+
+
+def test_a_total_that_the_steps_have_passed_is_not_shown(runtop, old_log):
+    old_log("a.log", "max_steps: 10\n" + steps(1, 50))
+    (run,) = runtop("check", "--json").json["runs"]
+    assert (run["step"], run["total_steps"]) == (50, None)
+
+
+@pytest.mark.filterwarnings("error")
+def test_infinite_values_set_off_no_numpy_warning(runtop, old_log):
+    old_log("a.log", "".join(f"step={step} loss=inf data=inf s forward=1e308 s\n" for step in range(1, 30)))
+    assert runtop("check", "--json").json["skipped"] == []
+    assert runtop("compare").status == 0

@@ -4,6 +4,8 @@ import math
 import threading
 import time
 
+import numpy as np
+
 from runtop.model.kinds import LIVE_STATES, State
 from runtop.model.options import Options
 from runtop.model.snapshot import Problem, RunSummary, Snapshot
@@ -50,6 +52,7 @@ class Monitor:
     def runs(self) -> list[Run]:
         return [watched.run for watched in self.roster.runs.values()]
 
+    @np.errstate(all="ignore")  # NaN and Inf are ordinary values here
     def poll(self, budget: float) -> float:
         """Work for about `budget` seconds at most, and return how long there is nothing to do."""
         deadline = time.monotonic() + budget
@@ -70,6 +73,7 @@ class Monitor:
             self.revision += 1
         return self._idle_time()
 
+    @np.errstate(all="ignore")
     def snapshot(self, view: View) -> Snapshot:
         judged = [watched for watched in self.roster.runs.values() if watched.revision]
         wanted = judged if view.all_details else [each for each in judged if each.run.id in view.details]

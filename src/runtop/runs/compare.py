@@ -24,6 +24,7 @@ class _Speed:
     rate: float  # higher is faster, whichever way the metric runs
 
 
+@np.errstate(all="ignore")
 def compare(runs: Sequence[Run]) -> tuple[ComparedRun, ...]:
     """The first run is the baseline."""
     settings = [_settings_of(run) for run in runs]

@@ -115,7 +115,9 @@ class Run:
 
     @property
     def total_steps(self) -> int | None:
-        return next((track.total_steps for track in self.in_use if track.total_steps), None)
+        """A total that the steps have left well behind was a count of something else."""
+        totals = (track.total_steps for track in self.in_use if track.total_steps)
+        return next((total for total in totals if (self.step or 0) <= total * 1.02 + 1), None)
 
     @property
     def facts(self) -> dict[str, Fact]:
