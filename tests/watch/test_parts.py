@@ -1,12 +1,19 @@
 """Rotated, packed and damaged logs give the points of the whole one, through the commands."""
 
+import errno
 import gzip
 import lzma
+from contextlib import closing
+from unittest import mock
 
 import pytest
 
+from runtop.model.options import Options
+from runtop.model.view import View
 from runtop.monitor import file_source
-from tests.support import loss_at, steps
+from runtop.monitor.monitor import Monitor
+from runtop.parsers.detect import AutoParser
+from tests.support import eventually, loss_at, steps
 
 TEXT = steps(1, 60)
 TABLE = "step,loss,tok_s\n" + "".join(f"{step},{loss_at(step):.4f},1000\n" for step in range(1, 61))
@@ -86,6 +93,26 @@ def test_an_alert_names_the_part_and_its_line(runtop, old_log, name):
     assert (alert["file"], alert["step"], alert["line"]) == (name, 50, 21)
 
 
+SAVED_AS = {
+    "BOM": lambda text: text.encode("utf-8-sig"),
+    "PowerShell": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
+    "UTF-16 with no mark": lambda text: text.encode("utf-16-be"),
+    "UTF-32": lambda text: text.encode("utf-32"),
+    "Latin-1": lambda text: text.encode("latin-1"),
+    "no final newline": lambda text: text.rstrip().encode(),
+    "UTF-16 appended": lambda text: (
+        text[: (cut := line_of(30, text)[0])].encode() + text[cut:].encode("utf-16")
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LOGS)
+@pytest.mark.parametrize("way", SAVED_AS)
+def test_encodings(runtop, old_log, name, way):
+    old_log(name, SAVED_AS[way]("Début\n" * (name == "train.log") + LOGS[name]))
+    assert losses(runtop) == LOSSES
+
+
 def test_a_part_that_is_not_gzip_is_named(runtop, old_log):
     old_log("train.log", TEXT)
     old_log("train.log.1.xz", lzma.compress(b"older"))
@@ -93,3 +120,17 @@ def test_a_part_that_is_not_gzip_is_named(runtop, old_log):
     assert runtop("check", "--json").json["skipped"] == [
         {"path": "train.log.1.xz", "reason": "of compressed files, only gzip is read"}
     ]
+
+
+def test_a_block_that_could_not_be_taken_in_is_read_again(tmp_path):
+    (tmp_path / "train.log").write_text(TEXT)
+    with closing(Monitor(Options((str(tmp_path),)), sample=False)) as monitor:
+
+        def look():
+            monitor.poll(0.05)
+            return monitor.snapshot(View())
+
+        with mock.patch.object(AutoParser, "feed", side_effect=OSError(errno.EMFILE, "Too many open files")):
+            eventually(lambda: look().skipped)
+        (run,) = eventually(lambda: not (seen := look()).skipped and seen.runs)
+    assert (run.step, run.loss.count) == (60, 60)

@@ -94,7 +94,12 @@ class FileSource(Source):
             return self._preview()
         block = self._tail.read(BLOCK_BYTES)
         if block is not None:
-            self._take(block)
+            try:
+                self._take(block)
+            except OSError:  # no descriptor left for an import, say: how much of it was taken is unknown
+                self._tail.rewind()
+                self._reread()
+                raise
             if self._tail.backlog or not self._reading.follow:
                 return True
         self._caught_up()

@@ -2,7 +2,7 @@
 
 import zlib
 
-from runtop.watch.encoding import Transcoder, is_text, too_short_to_tell, utf16_codec
+from runtop.watch.encoding import Transcoder, is_text, too_short_to_tell, wide_codec, without_nuls
 from runtop.watch.found import Block
 from runtop.watch.inflate import Inflater
 from runtop.watch.opened import HEAD_SIZE, OpenFile
@@ -84,7 +84,7 @@ class Cursor:
         if not self.offset:
             if too_short_to_tell(file.head):
                 return None
-            codec = utf16_codec(file.head)
+            codec = wide_codec(file.head)
             self._transcode = Transcoder(codec) if codec else None
         if self.inflater:
             return self._read_compressed(file, self.inflater, limit)
@@ -161,7 +161,7 @@ class Cursor:
             data, offset = self._transcode(data), self._transcoded
             self._transcoded += len(data)
         after_hole, self._after_hole = self._after_hole, False
-        return Block(data.replace(b"\0", b"") if damaged else data, self.path, offset, after_hole=after_hole)
+        return Block(without_nuls(data) if damaged else data, self.path, offset, after_hole=after_hole)
 
     def _head_of(self, file: OpenFile) -> bytes:
         if not self._start:

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from runtop.watch.chain import Chain, Fingerprint, Stamp, stamp_of
 from runtop.watch.cursor import Cursor
-from runtop.watch.encoding import Transcoder, utf16_codec
+from runtop.watch.encoding import Transcoder, wide_codec
 from runtop.watch.found import Block, Found, Restart
 from runtop.watch.inflate import Inflater
 from runtop.watch.opened import HEAD_SIZE, OpenFile, reason_for
@@ -77,12 +77,12 @@ class Tail:
         """The first and last bytes of the newest part. The end of a gzip is too far away, and is empty."""
         written = [path for path, stamp in Chain(self._path).stamps.items() if stamp.size]
         with OpenFile(written[-1] if written else self._path) as file:
-            codec = utf16_codec(file.head)
+            codec = wide_codec(file.head)
             if file.compressed:
                 first, last = Inflater().read(file, head), b""
             else:
                 start = max(0, file.size - tail)
-                first, last = file.read(0, head), file.read(start + start % 2 if codec else start, tail)
+                first, last = file.read(0, head), file.read(start + -start % 4 if codec else start, tail)
         return (Transcoder(codec)(first), Transcoder(codec)(last)) if codec else (first, last)
 
     def _read_with_retries(self, limit: int) -> Block | None:

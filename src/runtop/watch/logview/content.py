@@ -4,7 +4,7 @@ import time
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from runtop.watch.encoding import Transcoder, utf16_codec
+from runtop.watch.encoding import Transcoder, wide_codec
 from runtop.watch.inflate import Inflater
 from runtop.watch.opened import OpenFile
 
@@ -80,7 +80,7 @@ class DecodedContent(Content):
 
     def __init__(self, file: OpenFile) -> None:
         super().__init__(file)
-        codec = utf16_codec(file.head)
+        codec = wide_codec(file.head)
         self._front = _Decoder(Inflater() if file.compressed else None, Transcoder(codec) if codec else None)
         self._bookmarks = [self._front.copy()]
         self._spacing = _PIECE
@@ -137,4 +137,4 @@ def content_of(file: OpenFile) -> Content:
 
 
 def _is_encoded(file: OpenFile) -> bool:
-    return file.compressed or utf16_codec(file.head) is not None
+    return file.compressed or wide_codec(file.head) is not None
