@@ -63,6 +63,8 @@ def _date(stamp: Stamp, numbers: list[int]) -> tuple[int, int, int]:
     first, second, third = numbers[:3]
     if first > 31 or (third < 100 and stamp.order == "numeric") or (third < 100 and first > 12):
         return first if first > 99 else first + 2000, second, third
+    if third < 100 and first != second and max(first, second) <= 12:
+        raise ValueError("day and month could be either way round")
     year = third if third > 99 else third + 2000
     month_first = second > 12 or (stamp.order == "slashed" and first <= 12)
     return (year, first, second) if month_first else (year, second, first)

@@ -39,7 +39,7 @@ def is_admitted(stream: Stream, pace: Pace) -> bool:
             return rises >= 1
     if pacer is None:
         return len(held) >= _LINES_WITHOUT_A_PACER and _changed(stream) and _has_a_role(held[-1].row)
-    return len({line.step for line in held} - {None}) >= (2 if _has_a_role(held[-1].row) else 3)
+    return len({line.step for line in held}) >= 3 or len({line.step for line in held} - {None}) >= (2 if _has_a_role(held[-1].row) else 3)
 
 
 def could_be_training(bar: Stream) -> bool:

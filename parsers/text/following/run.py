@@ -196,7 +196,7 @@ class Run:
             self._cycles.forget()
             for stream in list(self._candidates.values()):
                 last = stream.held[-1]
-                is_early = last.step is None and not self.pace.is_just_before_the_start(last.row)
+                is_early = last[1:] == (None, None) and not self.pace.is_just_before_the_start(last.row)
                 if stream.standing is Standing.CYCLE and is_early:
                     self._dismiss(stream)
 

@@ -139,7 +139,7 @@ def _split_unit(name: str, unit: str | None) -> tuple[str, str | None]:
     if found and unit is None and (found[2] in UNITS or re.search(r"/s(?:ec)?\b|^m?s/", found[2])):
         return found[1], UNITS.get(found[2], found[2])
     if unit is None and (suffix := re.search(r"(?<=[a-z])[_/](ms|s|sec|seconds)$", name)):
-        is_duration = suffix[0][0] == "_" and not re.search(r"per_|tok|sample|img|it_", name)
+        is_duration = suffix[0][0] == "_" and not re.search(r"per_|tok|sample|img|image|(?<![a-z])it_|(?:iter|word|step|example|seq|frame)s_", name)
         return name, UNITS[suffix[1]] if is_duration else None
     return name, unit
 

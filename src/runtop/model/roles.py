@@ -44,6 +44,7 @@ _LR = re.compile(r"\b(?:lrs?|l r|learn(?:ing)? rates?)\b(?! (?:decay|scale|mult|
 _GRAD_NORM = re.compile(r"^(?:train )?(?:total |global )?(?:norm|gn|grdn|grad)$|\bg ?norm\b|\bgrad(?:ient)?s? (?:l 2 )?norms?\b")
 _THROUGHPUT = re.compile(
     r"\b(?:[wuitfs]ps|tgs|throughput|speed)\b|\w (?:per (?:gpu |device )?)?(?:sec|second)\b|\w per s\b"
+    r"|\b(?:toks?|tokens|imgs?|images|it|iters|samples|words|steps|examples|seqs?|frames) s$"
 )
 _PER_SECOND = re.compile(r"[^\W\d]\s?/\s?(?:gpu/|device/)?s(?:ec(?:ond)?)?(?![a-z])", re.IGNORECASE)
 _A_STEP = r"(?:it|iter|iteration|step|batch|update)"

@@ -109,7 +109,7 @@ def _read_bar(sketch: Sketch, prefix: Prefix, bar: re.Match[str]) -> list[Templa
     fields = tuple(field for field in fields if field not in carried) + (() if is_evaluation else rate)
     is_global = template.step is not None and template.step.name != BATCH and template.step.total is None
     template = replace(
-        template, kind="bar", label="", settings=(), is_evaluation=is_evaluation, elapsed=elapsed
+        template, kind="bar", shape="bar", label="", logger="", settings=(), is_evaluation=is_evaluation, elapsed=elapsed
     )
     redraw = replace(template, fields=fields, weight=weight, step=template.step if is_global else count)
     once = replace(template, kind="carried", step=None, epoch=None, is_evaluation=True)
