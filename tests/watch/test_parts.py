@@ -3,6 +3,7 @@
 import errno
 import gzip
 import lzma
+import os
 from contextlib import closing
 from unittest import mock
 
@@ -134,3 +135,28 @@ def test_a_block_that_could_not_be_taken_in_is_read_again(tmp_path):
             eventually(lambda: look().skipped)
         (run,) = eventually(lambda: not (seen := look()).skipped and seen.runs)
     assert (run.step, run.loss.count) == (60, 60)
+
+
+def test_what_a_fault_kept_from_the_first_reading_is_still_history(old_log, monkeypatch):
+    log = old_log("train.log", TEXT + "".join(f"step={step} loss=nan tok_s=1000\n" for step in range(61, 70)))
+    monkeypatch.setattr(file_source, "BLOCK_BYTES", 1000)
+    real_read, news = os.pread, []
+
+    def bad_sector(descriptor, count, offset):
+        if offset:
+            raise OSError(errno.EIO, "Input/output error")
+        return real_read(descriptor, count, offset)
+
+    with closing(Monitor(Options((str(log),)), sample=False)) as monitor:
+
+        def look():
+            monitor.poll(0.05)
+            news.extend((seen := monitor.snapshot(View())).news)
+            return seen
+
+        with mock.patch.object(os, "pread", bad_sector):
+            eventually(lambda: (seen := look()).skipped and seen.loading is None)
+
+        eventually(lambda: look() and news)
+        assert [(change.alert.kind, change.history) for change in news] == [("nonfinite", True)]
+        assert look().runs[0].state == "stopped"

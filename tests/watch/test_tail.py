@@ -194,6 +194,10 @@ def test_a_hole_within_a_line_is_reported(log):
     assert "NUL bytes interrupt a line at byte 25" in follower.tail.problem
 
 
+def test_a_file_of_one_byte(log):
+    caught_up(log, b"4")
+
+
 def test_nuls_in_a_binary_file_are_data(log):
     caught_up(log, b"\x18" + bytes(7) + b"\xa3\x7f" + bytes(100) + b"record" + bytes(40))
 

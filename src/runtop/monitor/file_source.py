@@ -48,10 +48,13 @@ class FileSource(Source):
         self._stand_in: Feeds | None = None  # a preview, or the last good reading of a rewritten file
         large_from = _HEAD_BYTES + _TAIL_BYTES if reading.ends_only else _PREVIEW_FROM_BYTES
         self._wants_preview = found.size > large_from and (reading.follow or reading.ends_only)
+        self._has_caught_up = False
         self._start_afresh()
 
     @property
     def feeds(self) -> Iterable[Feed]:
+        if self._reading.follow and not (self._has_caught_up or self.loading or self.abandoned):
+            return ()  # a fault broke off the first reading; judged now, its rest would pass for news
         return self._stand_in.by_key.values() if self._stand_in and self.is_log else super().feeds
 
     @property
@@ -120,6 +123,7 @@ class FileSource(Source):
     def _take(self, block: Block) -> None:
         if not block.data:
             return
+        self.loading = not self._has_caught_up
         if block.restart:
             self._cross_to(block)
         data = self._seam.past_hole(block.data, at_hole=block.after_hole)
@@ -176,7 +180,7 @@ class FileSource(Source):
         self.activity.checked()
         if self._seam.held and self._has_ended():
             self._feed(self._seam.release())
-        self.loading = False
+        self.loading, self._has_caught_up = False, True
         if self._reading.follow:
             self._show_held()
         else:

@@ -81,11 +81,14 @@ class Cursor:
     def read(self, file: OpenFile, limit: int) -> Block | None:
         """The next block; None at the end."""
         self._modified = file.status.st_mtime_ns
-        if not self.offset:
+        if self.offset <= 1 and not self._transcode:
             if too_short_to_tell(file.head):
                 return None
-            codec = wide_codec(file.head)
-            self._transcode = Transcoder(codec) if codec else None
+            if codec := wide_codec(file.head):
+                if self.offset:  # a lone byte, served as it was, has turned out to be half a letter
+                    self._take(b"\0", damaged=False)
+                    self._transcoded = 1
+                self._transcode = Transcoder(codec)
         if self.inflater:
             return self._read_compressed(file, self.inflater, limit)
         return self._read_plain(file, limit)

@@ -13,7 +13,7 @@ _WIDE_CODECS = {
 }
 # The first bytes of one of those or of gzip, too few to be sure.
 _UNDECIDED = re.compile(
-    rb"[\xff\xfe\x1f\x00 -~]?|\xff\xfe\x00?|\x00\x00\xfe?"
+    rb"[\xff\xfe\x1f\x00]?|\xff\xfe\x00?|\x00\x00\xfe?"
     rb"|(?:%b\x00){1,3}%b?|(?:\x00%b){1,3}\x00?" % (_LETTER, _LETTER, _LETTER)
 )
 _NEVER_IN_TEXT = re.compile(rb"[\x01-\x06\x0e-\x1a\x1c-\x1f]")
