@@ -12,11 +12,7 @@ from runtop.parsers.notices.failures import FAILURES
 from runtop.parsers.notices.sign import Sign
 
 _SIGNS = (*FAILURES, *ACTIVITIES)
-_CLUES = frozenset(
-    clue.encode()
-    for clues in (exits.CLUES, tracebacks.CLUES, *(sign.clues for sign in _SIGNS))
-    for clue in clues.split("|")
-)
+_CLUES = tuple(exits.CLUES.union(tracebacks.CLUES, *(sign.clue_set for sign in _SIGNS)))
 _CASE_BIT = 0x20
 _SHORTEST, _LONGEST = 4, 8  # bytes of a clue that the search of a block compares
 _HASH_BITS = 18
@@ -24,18 +20,20 @@ _MIX_4, _MIX_8 = np.uint32(0x9E3779B1), np.uint64(0x9E3779B97F4A7C15)
 _CHUNK = 1 << 16  # bytes at a time, so that temporary arrays stay in the processor's cache
 
 
+def clues_in(line: str) -> frozenset[str]:
+    lower = line.lower()
+    return frozenset([clue for clue in _CLUES if clue in lower])
+
+
+@lru_cache(maxsize=1024)
+def signs_for(clues: frozenset[str]) -> tuple[Sign, ...]:
+    return tuple(sign for sign in _SIGNS if not clues.isdisjoint(sign.clue_set))
+
+
 def signs_in(line: bytes) -> tuple[Sign, ...] | None:
     """The signs worth trying on a line, or None if it has no clue at all."""
-    return _signs_in(line.translate(None, b"0123456789"))
-
-
-@lru_cache(maxsize=2048)  # logs repeat themselves but for their digits
-def _signs_in(shape: bytes) -> tuple[Sign, ...] | None:
-    lower = shape.lower()
-    present = {clue.decode() for clue in _CLUES if clue in lower}
-    if not present:
-        return None
-    return tuple(sign for sign in _SIGNS if not present.isdisjoint(sign.clue_set))
+    clues = clues_in(line.decode("latin-1"))
+    return signs_for(clues) if clues else None
 
 
 def find_clues(block: bytes) -> Ints:
@@ -70,7 +68,9 @@ def _hash_8(words: NDArray[np.uint64]) -> Ints:
 @cache
 def _tables() -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
     word_ends = [bytes([code]) for code in range(256) if not bytes([code]).isalpha()]
-    spelled_out = [clue + end for clue in _CLUES for end in (word_ends if len(clue) < _SHORTEST else [b""])]
+    spelled_out = [
+        clue.encode() + end for clue in _CLUES for end in (word_ends if len(clue) < _SHORTEST else [b""])
+    ]
     numbers = [
         int.from_bytes([code | _CASE_BIT for code in each[:_LONGEST]], "little") for each in spelled_out
     ]

@@ -6,10 +6,8 @@ import signal
 from runtop.model.batch import Notice, NoticeKind, Place
 from runtop.parsers.notices.sign import quote
 
-CLUES = (
-    "exit|return code|with code|with status|signal|sigint|sigterm|sigkill|sighup|sigquit|sigxcpu"
-    "|sigsegv|sigabrt|sigbus|sigill|sigfpe|killed|terminated|on fault|aborted|bus error|illegal ins"
-    "|point exception|hangup"
+CLUES = frozenset(
+    ["exit", "return code", "with code", "with status", "signal", "sigint", "sigterm", "sigkill", "sighup", "sigquit", "sigxcpu", "sigsegv", "sigabrt", "sigbus", "sigill", "sigfpe", "killed", "terminated", "on fault", "aborted", "bus error", "illegal ins", "point exception", "hangup"]
 )
 
 _SHELL_WORDS = {

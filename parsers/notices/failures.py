@@ -113,8 +113,8 @@ _SCHEDULERS = (
     Sign(
         "killed",
         "time limit|walltime|runlimit|deadline|wallclock",
-        r"cancelled (?:at \S+ )?due to time limit|job killed: walltime|TERM_RUNLIMIT|reason: +DeadlineExceeded"
-        r"|exceeded hard wallclock time",
+        r"cancelled (?:at \S+ )?due to time limit|job killed: walltime|TERM_RUNLIMIT"
+        r"|reason: +DeadlineExceeded|exceeded hard wallclock time",
         "time limit",
         True,
     ),
@@ -122,7 +122,7 @@ _SCHEDULERS = (
     Sign(
         "killed", "due to", r"cancelled (?:at \S+ )?due to (?P<detail>node failure|job requeue)", fatal=True
     ),
-    Sign("killed", "evicted", r"(?:reason|status): +Evicted", "eviction", True),
+    Sign("killed", ": evicted|  evicted", r"(?:reason|status): +Evicted", "eviction", True),
     Sign(
         "killed",
         "cancelled at|term_",

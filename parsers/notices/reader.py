@@ -6,7 +6,7 @@ from dataclasses import replace
 from runtop.model.alert_settings import AlertSettings
 from runtop.model.batch import Notice, Place
 from runtop.parsers.notices import exits
-from runtop.parsers.notices.clues import signs_in
+from runtop.parsers.notices.clues import clues_in, signs_for
 from runtop.parsers.notices.failures import FAILURES
 from runtop.parsers.notices.prefixes import is_below_error, is_source_code, rank_in, split_labels
 from runtop.parsers.notices.sign import Sign, quote
@@ -60,8 +60,8 @@ class NoticeReader:
 
     def _built_in(self, whole: str, place: Place) -> Notice | None:
         text = whole if len(whole) <= _HEAD + _TAIL else f"{whole[:_HEAD]} … {whole[-_TAIL:]}"
-        signs = signs_in(text.encode(errors="replace"))
-        if signs is None and not self._tracebacks.expecting and (text is whole or "nan" not in whole):
+        clues = clues_in(text)
+        if not clues and not self._tracebacks.expecting and (text is whole or "nan" not in whole):
             return None
         labels, message = split_labels(text)
         labelled_rank = rank_in(labels)
@@ -69,12 +69,13 @@ class NoticeReader:
             place = replace(place, rank=rank)
         raised = self._tracebacks.read(labels, message, labelled_rank)
         if isinstance(raised, Raised):
-            return _exception(raised, signs or (), place)
+            return _exception(raised, signs_for(clues), place)
         if raised or is_source_code(message):
             return None
         if "nan" in whole and (found := _NAN_IN_TENSOR.search(whole[len(labels) : _LONGEST_SEARCHED])):
             return Notice("nonfinite", quote(found.string, found.start()), place, "a printed tensor")
-        return _first_sign(signs or (), message, place) or exits.read_exit(message, place)
+        notice = _first_sign(signs_for(clues), message, place)
+        return notice if notice or clues.isdisjoint(exits.CLUES) else exits.read_exit(message, place)
 
 
 def _first_sign(signs: tuple[Sign, ...], message: str, place: Place) -> Notice | None:

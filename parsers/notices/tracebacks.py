@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from runtop.parsers.notices.prefixes import is_below_error
 
-CLUES = "traceback|exception ignored|logging error"
+CLUES = ("traceback", "exception ignored", "logging error", '  file "')
 
 _HEADER = "Traceback (most recent call last)"
 _FORGIVEN = re.compile(r"Exception ignored |--- Logging error ---")
@@ -31,6 +31,7 @@ class _Open:
     uncaught: bool
     margin: int = 0  # width of a log prefix that is repeated on each of its lines
     is_group: bool = False
+    has_header: bool = True
     in_frame: bool = False  # the line before was indented
 
 
@@ -38,7 +39,7 @@ class Tracebacks:
     def __init__(self) -> None:
         self.open: dict[int | None, _Open] = {}  # by rank
         self._forgiven: set[int | None] = set()
-        self._last_harmless = False
+        self._last_harmless = self._last_header_harmless = False
         self._lines = 0
 
     @property
@@ -58,6 +59,9 @@ class Tracebacks:
         self._lines += 1
         if self._lines > _LONGEST:
             self.open.clear()
+        if rank not in self.open and message.startswith('  File "'):
+            # A progress bar can overwrite the header. Or these are the frames of a second process.
+            self.open[rank], self._lines = _Open(self._last_header_harmless, False, has_header=False), 0
         traceback = self.open.get(rank)
         return traceback is not None and self._continue(traceback, message, rank)
 
@@ -69,6 +73,7 @@ class Tracebacks:
         self.open[rank] = _Open(
             warning or rank in self._forgiven, uncaught, margin, "Exception Group" in lead
         )
+        self._last_header_harmless = self.open[rank].harmless
         self._forgiven.discard(rank)
         self._lines = 0
 
@@ -83,6 +88,9 @@ class Tracebacks:
             return True
         found = _EXCEPTION.match(message)
         after_frame, traceback.in_frame = traceback.in_frame, False
+        if not traceback.has_header and not (found and _ERROR_NAME.search(found[1])):
+            del self.open[rank]  # a printed stack
+            return False
         if not found or not (after_frame or _ERROR_NAME.search(found[1])):
             return False
         del self.open[rank]

@@ -36,3 +36,8 @@ def test_summer_time_and_a_clock_set_back_are_no_stall():
     times = on_the_hour + 10 * np.arange(-100, 100) + 3600 * (np.arange(200) >= 100)
     assert not alarms(series("loss", falling(200), times=times))
     assert not alarms(paused(10, {120: -3600}))
+
+
+def test_stamps_that_were_misread_are_no_stall():
+    assert not alarms(paused(10, {120: 12 * 3600}))
+    assert not alarms(paused(10, {120: 29.3 * 86400}))

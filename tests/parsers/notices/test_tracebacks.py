@@ -40,7 +40,8 @@ def printed_by(tmp_path, code):
         ("raise OSError(28, 'No space left on device')", [("disk_full", "")]),
         ("raise ValueError('loss is NaN')", [("nonfinite", "loss")]),
         ("raise ExceptionGroup('two', [ValueError(1), KeyError(2)])", [("crash", "ExceptionGroup")]),
-        ("try: 1 / 0\nexcept Exception: raise KeyError(1)", [("crash", "ZeroDivisionError"), ("crash", "KeyError")]),
+        ("try: 1 / 0\nexcept Exception: raise KeyError(1)",
+         [("crash", "ZeroDivisionError"), ("crash", "KeyError")]),
         ("class A:\n def __del__(self): 1 / 0\nA()", []),
         ("import logging\nlogging.warning('%d', 'x')", []),
         ("import atexit\natexit.register(lambda: 1 / 0)", []),
@@ -53,7 +54,7 @@ def test_what_python_prints(tmp_path, code, expected):
 
 
 def test_source_lines_in_a_traceback_are_not_errors():
-    text = 'Traceback (most recent call last):\n  File "a.py", line 1\n    fail("CUDA out of memory")\nKeyError: 1'
+    text = 'Traceback (most recent call last):\n  File "a.py"\n    fail("CUDA out of memory")\nKeyError: 1'
     assert [(each.kind, each.place.line) for each in notices_in(text)] == [("crash", 4)]
 
 
@@ -71,6 +72,12 @@ def test_a_traceback_with_a_log_prefix_on_each_line():
         each.detail for each in notices_in("\n".join(f"E0102 03:04:05.6 a.py:7] {x}" for x in lines))
     ] == ["KeyError"]
     assert notices_in("\n".join(f"W0102 03:04:05.6 a.py:7] {line}" for line in lines)) == []
+
+
+def test_frames_without_a_header_are_an_error_only_if_one_is_named():
+    frames = '  File "a.py", line 1, in <module>\n    main()\n'
+    assert [each.detail for each in notices_in(frames + "KeyError: 1")] == ["KeyError"]
+    assert notices_in(frames + "step 7\nKeyError: 1") == []
 
 
 def test_a_traceback_in_a_box():

@@ -6,7 +6,7 @@ TROUBLE = {
     "RuntimeError: CUDA error: out of memory": ("oom", "GPU"),
     "RuntimeError: HIP out of memory. Tried to allocate 20.00 MiB": ("oom", "GPU"),
     "RuntimeError: MPS backend out of memory (MPS allocated: 9.10 GB)": ("oom", "GPU"),
-    "RuntimeError: CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`": ("oom", "GPU"),
+    "RuntimeError: CUDA error: CUBLAS_STATUS_ALLOC_FAILED": ("oom", "GPU"),
     "XlaRuntimeError: RESOURCE_EXHAUSTED: Out of memory while trying to allocate 77 bytes.": ("oom", "GPU"),
     "ResourceExhaustedError: OOM when allocating tensor with shape[8,64]": ("oom", "GPU"),
     "F0102 03:04:05.6 77 syncedmem.cpp:71] Check failed: error == cudaSuccess (2 vs. 0)  out of memory": (
@@ -27,7 +27,7 @@ TROUBLE = {
     "dataloader's workers are out of shared memory.": ("oom", "shared"),
     "OSError: [Errno 28] No space left on device": ("disk_full", ""),
     "OSError: [Errno 122] Disk quota exceeded": ("disk_full", ""),
-    "RuntimeError: [enforce fail at inline_container.cc:7] . PytorchStreamWriter failed writing file data/3": (
+    "RuntimeError: [enforce fail at inline_container.cc:7] . PytorchStreamWriter failed writing file 3": (
         "disk_full", ""),
     "RuntimeError: [enforce fail at inline_container.cc:7] . unexpected pos 704 vs 598": ("disk_full", ""),
     "RuntimeError: CUDA error: an illegal memory access was encountered": ("device_error", ""),

@@ -17,6 +17,7 @@ from runtop.model.batch import Points
 from runtop.model.formatting import format_duration
 
 _SHORTEST_STALL_SECONDS = 600.0
+_LONGEST_STALL_SECONDS = 7 * 86400.0
 _FEWEST_GAPS = 4
 _PAUSES_KEPT = 48  # blocks
 _HOUR = 3600.0
@@ -62,7 +63,12 @@ class Gaps(BlockRule):
         slack = max(usual / 2, 2)
         on_the_hour = -(place.time or 0) % (_HOUR / 2) <= usual + slack
         is_summer_time = on_the_hour and abs(seconds - usual - _HOUR) <= slack
-        if lines_are_missing or is_summer_time:
+        # A twelve-hour clock, or a day and a month that were read in the wrong order.
+        is_misread = (
+            seconds > _LONGEST_STALL_SECONDS
+            or (seconds + slack) % (12 * _HOUR) <= usual + 2 * slack < seconds
+        )
+        if lines_are_missing or is_summer_time or is_misread:
             return
         evidence = {"seconds": seconds, "usual_seconds": usual, "last_good_step": place.step}
         message = f"Stalled {format_duration(seconds)} after step {place.step}"

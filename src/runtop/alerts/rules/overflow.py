@@ -13,7 +13,7 @@ from runtop.model.formatting import format_value
 _SCALE = re.compile(r"\b(?:loss|grad|amp|fp 16) scal(?:e|er|ing)$")
 _SETTLED_STEPS = 100  # at one scale
 # Halvings with no rise between them: from a settled scale, and from the start down to 1 or less.
-_FROM_SETTLED, _FROM_START = 7, 14
+_FROM_SETTLED, _FROM_START = 9, 14
 
 
 class LossScale(Rule):
