@@ -1,51 +1,12 @@
 """Against a scripted squeue. tests/real/test_slurm.py has the real one."""
 
-import os
-
 import pytest
 
 from runtop.cluster import slurm, squeue
 from runtop.model.machine import Job
 from runtop.model.options import UsageError
+from tests.cluster.rows import row
 from tests.support import eventually
-
-
-def row(job="12", state="RUNNING", *, raw=None, left="4:56", out="", err="", name="sft", batch="1"):
-    array, _, task = job.partition("_")
-    nodes = "" if state == "PENDING" else "g[1-2]"
-    values = (
-        job,
-        raw or array,
-        array,
-        task or "N/A",
-        state,
-        left,
-        nodes,
-        "g1.x",
-        batch,
-        "ada",
-        "/w",
-        out,
-        err,
-        name,
-    )
-    return "".join(f"{value}\x1f" for value in values) + "\x1e\n"
-
-
-@pytest.fixture
-def answer(tmp_path, monkeypatch):
-    """Sets what squeue does next."""
-    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
-    (tmp_path / "squeue").write_text(
-        f'#!/bin/sh\necho "$SQUEUE_STATES$*" >> {tmp_path}/asked\n. {tmp_path}/then\n'
-    )
-    (tmp_path / "squeue").chmod(0o755)
-
-    def script(*rows, then=""):
-        (tmp_path / "next").write_text(f"printf %s '{''.join(rows)}'\n{then}\n")
-        (tmp_path / "next").replace(tmp_path / "then")
-
-    return script
 
 
 @pytest.fixture
@@ -79,7 +40,7 @@ def test_output_files_are_named_as_sbatch_names_them(line, outputs):
 def test_times_and_odd_names():
     lefts = ("0:07", "1:02:03", "2-03:00:00", "UNLIMITED", "INVALID")
     jobs = squeue.parse("".join(row(left=left, name="a|b\n c") for left in lefts))
-    assert [job.seconds_left for job in jobs] == [7, 3723, 183600, None, None]
+    assert [job.seconds_left for job in jobs] == [7, 3723, 183600, None, 0]
     assert {job.name for job in jobs} == {"a|b\n c"}
 
 

@@ -2,9 +2,8 @@ import contextlib
 import itertools
 import json
 import os
+import shlex
 import shutil
-import subprocess
-import sys
 
 import pytest
 
@@ -12,31 +11,23 @@ from tests.gpu import jobs, stub
 from tests.real.slurm_cluster import SlurmCluster
 from tests.real.watching import Watching
 from tests.support import RUNTOP, eventually, missing
+from tests.tui.terminal import Pane
 
 pytestmark = pytest.mark.real
 TRAIN = f"{jobs.COMMAND} job$SLURM_ARRAY_TASK_ID"
 
-# Prints the GPUs that each snapshot holds, and follows a job's nodes for as long as a line says.
-_FOLLOW_JOB = """
-import sys
-from runtop.link.hub import Hub
-from runtop.model.options import Options
-from runtop.model.view import View
-hub = Hub(Options(slurm=True))
-hub.subscribe(lambda seen: print([gpu.uuid for host in seen.hosts for gpu in host.gpus], seen.outages, flush=True))
-for job in sys.stdin:
-    hub.send(View(job_gpus=job.strip() or None))
-hub.close()
-"""
+
+@pytest.fixture(scope="module")
+def node_gpus(tmp_path_factory):
+    if shutil.which("cc") is None:
+        missing("no C compiler to build the NVML stub with")
+    folder = tmp_path_factory.mktemp("gpus")
+    return stub.StubGpus(stub.build(folder), folder, 2)
 
 
 @pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    if shutil.which("cc") is None:
-        missing("no C compiler to build the NVML stub with")
-    folder = tmp_path_factory.mktemp("slurm")
-    gpus = stub.StubGpus(stub.build(folder), folder / "gpus", 2)
-    with contextlib.closing(SlurmCluster(folder, gpus.environment)) as cluster:
+def cluster(tmp_path_factory, node_gpus):
+    with contextlib.closing(SlurmCluster(tmp_path_factory.mktemp("slurm"), node_gpus.environment)) as cluster:
         cluster.wait_until_up()
         yield cluster
 
@@ -65,6 +56,14 @@ def login(cluster, tmp_path):
     yield Login(cluster, tmp_path)
     cluster.run("/", "scancel", f"--user={os.getuid()}")
     eventually(lambda: not cluster.run("/", "squeue", "-h").stdout, 60)
+
+
+@pytest.fixture
+def pane(tmp_path_factory):
+    if shutil.which("tmux") is None:
+        missing("tmux is not installed")
+    with contextlib.closing(Pane(tmp_path_factory.mktemp("tmux"), 120, 30)) as pane:
+        yield pane
 
 
 def test_the_users_jobs_are_found_with_their_output_files(login, tmp_path):
@@ -97,6 +96,13 @@ def test_a_job_that_dies_without_a_word_has_failed(login):
     assert login.check("--job", job)[job]["state"] == "failed"
 
 
+def test_a_job_whose_output_folder_is_missing_has_failed(login, tmp_path):
+    job = login.submit(TRAIN, "--output=absent/%j.out")
+    eventually(lambda: "FAILED" in login.run("squeue", "--states=all", f"--jobs={job}", "-o%T").stdout, 60)
+    (alert,) = login.check("--slurm")[job]["alerts"]
+    assert alert["detail"] == f"there is no folder {tmp_path}/absent"
+
+
 def test_a_job_is_followed_from_the_queue_to_its_cancellation(login, tmp_path):
     job = login.submit(TRAIN, "--hold", "--time=10")
     (tmp_path / "bin").mkdir()
@@ -117,26 +123,23 @@ def test_a_job_is_followed_from_the_queue_to_its_cancellation(login, tmp_path):
     assert min(later - earlier for earlier, later in itertools.pairwise(times)) >= 30
 
 
-def test_a_jobs_gpus_are_read_through_srun_only_on_request(login, tmp_path):
-    job = login.submit(f"srun {TRAIN}")
-    eventually((tmp_path / "job.pid").exists, 60)
-    seen = tmp_path / "seen"
+def test_a_key_reads_a_jobs_gpus_through_srun_only_on_request(login, node_gpus, pane, tmp_path):
+    job = login.submit(f"srun {TRAIN}", "--job-name=sft")
+    node_gpus.set(1, processes=(jobs.pid_of(tmp_path, "job"), stub.GIB))
 
-    def steps():
-        return login.run("squeue", "--steps", "-h", "-o%j").stdout.split()
+    def has_step():
+        return "runtop" in login.run("squeue", "--steps", "-h", "-o%j").stdout.split()
 
-    command = login.command(sys.executable, "-c", _FOLLOW_JOB)
-    with (
-        seen.open("w") as out,
-        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=out, text=True) as hub,
-    ):
-        eventually(seen.read_text)
-        assert "runtop" not in steps()
-        for wanted in (job, "", job):
-            print(wanted, file=hub.stdin, flush=True)
-            eventually(
-                lambda wanted=wanted: ("GPU-stub-1" in seen.read_text().splitlines()[-1]) == bool(wanted), 60
-            )
-            eventually(lambda wanted=wanted: ("runtop" in steps()) == bool(wanted))
-    eventually(lambda: "runtop" not in steps())
+    in_another_allocation = ("env", "SRUN_CPUS_PER_TASK=64", "SLURM_MEM_PER_NODE=99999", "SLURM_LABELIO=1")
+    pane.type(shlex.join(login.command(*in_another_allocation, "TERM=xterm", *RUNTOP, "--job", job)))
+    pane.shows("J job GPUs", timeout=60)
+    assert not has_step()
+    pane.press("u")
+    for wanted in (True, False, True):
+        pane.press("J")
+        eventually(lambda wanted=wanted: ("Stub H100" in pane.screen) == wanted == has_step(), 60)
+    pane.shows("run s")
+    assert pane.screen.index("run s") > pane.screen.index("GPU 1")
+    pane.press("q")
+    eventually(lambda: not has_step())
     assert login.check("--job", job)[job]["job"]["state"] == "RUNNING"

@@ -42,5 +42,12 @@ def split_by_host(options: Options) -> tuple[Options | None, dict[str, list[str]
     for flag, globs in (("include", options.include), ("exclude", options.exclude), ("run", options.runs)):
         flags += [f"--{flag}={glob}" for glob in globs]
     flags += [f"--since={options.since:f}"] if options.since else []
-    here = replace(options, paths=tuple(local)) if local or options.slurm or options.jobs else None
-    return here, {host: [*flags, *paths] for host, paths in by_host.items()}
+    elsewhere = {host: [*flags, *paths] for host, paths in by_host.items()}
+    if local or not by_host:
+        return replace(options, paths=tuple(local)), elsewhere
+    # With every path remote, Slurm is the first host's, as it is for the screen.
+    next(iter(elsewhere.values()))[:0] = [
+        *["--slurm"] * options.slurm,
+        *(f"--job={job}" for job in options.jobs),
+    ]
+    return None, elsewhere

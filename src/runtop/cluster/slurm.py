@@ -106,11 +106,20 @@ class Slurm:
         return os.fsdecode(output)
 
     def _unknown_jobs(self) -> str | None:
-        known = {name for job in self._jobs for name in (job.id, job.allocation, re.split("[_+]", job.id)[0])}
+        known = {name for job in self._jobs for name in names_of(job)}
         unknown = [job_id for job_id in self._job_ids if job_id not in known]
         if not unknown:
             return None
         return f"no job {', '.join(unknown)} in the queue; for one that has ended, name its log instead"
+
+
+def has_ended(job: Job) -> bool:
+    return job.state in _ENDED
+
+
+def names_of(job: Job) -> set[str]:
+    """What --job may call it: an array's task also answers to its own number and the array's."""
+    return {job.id, job.allocation, re.split("[_+]", job.id)[0]}
 
 
 def _with_memory(listed: list[Job], earlier: Sequence[Job]) -> tuple[Job, ...]:

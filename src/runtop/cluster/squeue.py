@@ -69,7 +69,9 @@ def _job(row: _Row) -> Job:
 
 
 def _seconds(duration: str) -> int | None:
-    """None for UNLIMITED, NOT_SET and INVALID."""
+    """None for UNLIMITED and NOT_SET."""
+    if duration == "INVALID":  # past the limit, which Slurm enforces up to a minute late
+        return 0
     found = _DURATION.fullmatch(duration)
     if found is None:
         return None

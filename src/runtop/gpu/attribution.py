@@ -49,8 +49,7 @@ class Family:
         process = procfs.process(pid)
         if process is None:
             return False
-        lineage, slurm_job = _origin(process)
-        return not self.roots.isdisjoint(lineage) or slurm_job in self.slurm_jobs
+        return not self.roots.isdisjoint(_lineage(process)) or procfs.slurm_job(process) in self.slurm_jobs
 
     def _hinted(self, gpus: Sequence[Gpu]) -> list[Gpu]:
         """A container's GPU processes have no names, so take the busy GPUs that the job was given."""
@@ -85,5 +84,5 @@ def _root(writer: Process, environment: dict[str, str]) -> Process:
 
 
 @lru_cache(maxsize=512)
-def _origin(process: Process) -> tuple[frozenset[Process], str | None]:
-    return frozenset(procfs.lineage(process.pid)), procfs.environment(process.pid).get("SLURM_JOB_ID")
+def _lineage(process: Process) -> frozenset[Process]:
+    return frozenset(procfs.lineage(process.pid))

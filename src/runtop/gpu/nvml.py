@@ -151,7 +151,7 @@ class Device:
     def _processes(self, part: Any) -> list[GpuProcess]:
         found = self._ask_either("GetComputeRunningProcesses_v3", "GetComputeRunningProcesses_v2", part)
         return [
-            GpuProcess(each.pid, _name_of(each.pid), each.usedGpuMemory)
+            _described(each.pid, each.usedGpuMemory)
             for each in found or ()
             if each.pid not in _SCRAMBLED_PIDS
         ]
@@ -175,10 +175,12 @@ def _watts(milliwatts: int | None) -> float | None:
     return None if milliwatts is None else milliwatts / 1000
 
 
-def _name_of(pid: int) -> str | None:
+def _described(pid: int, memory_used: int | None) -> GpuProcess:
     """In a container NVML gives the host's ids, and the same number here is some other process."""
     found = procfs.process(pid)
-    return found.name if found and _may_use_a_gpu(found) else None
+    if found is None or not _may_use_a_gpu(found):
+        return GpuProcess(pid, None, memory_used)
+    return GpuProcess(pid, found.name, memory_used, procfs.slurm_job(found))
 
 
 @functools.lru_cache(maxsize=512)

@@ -1,6 +1,7 @@
 """Small reads of /proc. A process that has gone, or is not ours to see, gives None or nothing."""
 
 import contextlib
+import functools
 import os
 import stat
 from collections.abc import Iterator
@@ -55,6 +56,11 @@ def environment(pid: int) -> dict[str, str]:
     """As it was when the process started."""
     entries = (entry.partition("=") for entry in os.fsdecode(_read(f"/proc/{pid}/environ")).split("\0"))
     return {name: value for name, _, value in entries}
+
+
+@functools.lru_cache(maxsize=512)
+def slurm_job(process: Process) -> str | None:
+    return environment(process.pid).get("SLURM_JOB_ID")
 
 
 def descriptors(pid: int) -> dict[int, str]:

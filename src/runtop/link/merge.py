@@ -1,6 +1,6 @@
 """The snapshots of several monitors as one."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -15,6 +15,7 @@ def merge(
     """`nodes` give only GPU readings: the runs do not wait for them or go stale with them."""
     snapshots = [monitor.snapshot for monitor in monitors if monitor.snapshot is not None]
     on_nodes = [node.snapshot for node in nodes if node.snapshot is not None and not _trouble(node)]
+    gpus_by_job = _gpus_by_job(on_nodes)
     hosts = {host.name: host for monitor in monitors for host in _hosts(monitor)}
     known = {gpu.uuid for host in hosts.values() for gpu in host.gpus}
     # A job's node may be a machine that is watched already.
@@ -26,7 +27,7 @@ def merge(
     hosts |= {host.name: host for snapshot in on_nodes for host in snapshot.hosts}
     troubles = [Problem(link.target.label, why) for link in (*monitors, *nodes) if (why := _trouble(link))]
     return Snapshot(
-        runs=tuple(run for monitor in monitors for run in _runs(monitor)),
+        runs=tuple(_with_gpus(run, gpus_by_job) for monitor in monitors for run in _runs(monitor)),
         details=tuple(detail for snapshot in snapshots for detail in snapshot.details),
         curves=tuple(curve for snapshot in snapshots for curve in snapshot.curves),
         log=next((snapshot.log for snapshot in snapshots if snapshot.log), None),
@@ -43,6 +44,20 @@ def merge(
 def _runs(monitor: Connection) -> Sequence[RunSummary]:
     runs = monitor.snapshot.runs if monitor.snapshot else ()
     return [replace(run, stale=True) for run in runs] if _trouble(monitor) else runs
+
+
+def _gpus_by_job(snapshots: Sequence[Snapshot]) -> dict[str, tuple[str, ...]]:
+    """A node that does not fence its jobs shows everybody's GPUs, so go by the processes on each."""
+    found: dict[str, tuple[str, ...]] = {}
+    for gpu in (gpu for snapshot in snapshots for host in snapshot.hosts for gpu in host.gpus):
+        for job in {process.job for process in gpu.processes if process.job}:
+            found[job] = (*found.get(job, ()), gpu.uuid)
+    return found
+
+
+def _with_gpus(run: RunSummary, gpus_by_job: Mapping[str, tuple[str, ...]]) -> RunSummary:
+    uuids = gpus_by_job.get(run.job.allocation or run.job.id) if run.job else None
+    return replace(run, gpus=tuple(dict.fromkeys((*run.gpus, *uuids)))) if uuids else run
 
 
 def _hosts(monitor: Connection) -> Sequence[Host]:

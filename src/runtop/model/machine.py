@@ -7,6 +7,7 @@ class GpuProcess(Struct, frozen=True, omit_defaults=True):
     pid: int
     name: str | None = None
     memory_used: int | None = None
+    job: str | None = None  # the Slurm job that it is in, as the plain number of `Job.allocation`
 
 
 class Gpu(Struct, frozen=True, omit_defaults=True):

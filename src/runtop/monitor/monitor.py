@@ -6,9 +6,9 @@ import time
 
 import numpy as np
 
-from runtop.model.kinds import LIVE_STATES, State
+from runtop.model.kinds import LIVE_STATES
 from runtop.model.options import Options
-from runtop.model.snapshot import Problem, RunSummary, Snapshot
+from runtop.model.snapshot import Problem, RunDetail, RunSummary, Snapshot
 from runtop.model.view import View
 from runtop.monitor.answers import Answers
 from runtop.monitor.news import News
@@ -22,7 +22,6 @@ from runtop.runs.run import Run
 _LONGEST_SLEEP_SECONDS = 5.0
 # A writer may be alive behind a file as quiet as this, but is not looked for behind an older one.
 _WRITER_SEARCH_SECONDS = 7 * 86400.0
-_JOB_STATES: dict[str, State] = {"PENDING": "pending", "CONFIGURING": "pending", "RUNNING": "running"}
 
 
 class Monitor:
@@ -77,9 +76,13 @@ class Monitor:
     def snapshot(self, view: View) -> Snapshot:
         judged = [watched for watched in self.roster.runs.values() if watched.revision]
         wanted = judged if view.all_details else [each for each in judged if each.run.id in view.details]
+        unlogged = self._jobs_without_a_log()
         return Snapshot(
-            runs=(*(watched.summary for watched in judged), *self._jobs_without_a_log(judged)),
-            details=tuple(watched.detail() for watched in wanted),
+            runs=(*(watched.summary for watched in judged), *unlogged),
+            details=(
+                *(watched.detail() for watched in wanted),
+                *(RunDetail(run.id, alerts=run.alerts) for run in unlogged if run.alerts),
+            ),
             curves=self._answers.curves(view.curves),
             log=self._answers.log(view.log),
             comparison=self._answers.comparison(view.compare),
@@ -111,6 +114,8 @@ class Monitor:
         }
         self._surroundings.judge_gpus(running)
         self._news.note(None, self._surroundings.gpu_judge.alerts(None), written_before_start=not self.loaded)
+        for run in self._jobs_without_a_log():
+            self._news.note(run, run.alerts, written_before_start=not self.loaded)
         for run_id, watched in runs.items():
             if watched.is_affected_by(self._surroundings):
                 self.roster.stale[run_id] = None
@@ -171,10 +176,8 @@ class Monitor:
         due = min(self.sources.due, self._recheck_at, regroup_at if self._options.follow else math.inf)
         return min(_LONGEST_SLEEP_SECONDS, max(0.0, due - time.monotonic()))
 
-    def _jobs_without_a_log(self, judged: list[WatchedRun]) -> list[RunSummary]:
-        shown = {watched.summary.job.id for watched in judged if watched.summary.job}
-        return [
-            RunSummary(f"slurm:{job.id}", job.name or job.id, state, watched_live=True, job=job)
-            for job in self._surroundings.jobs
-            if job.id not in shown and (state := _JOB_STATES.get(job.state))
-        ]
+    def _jobs_without_a_log(self) -> list[RunSummary]:
+        if not self._surroundings.stand_ins:
+            return []
+        shown = {watched.summary.job.id for watched in self.roster.runs.values() if watched.summary.job}
+        return [run for run in self._surroundings.stand_ins if run.job and run.job.id not in shown]

@@ -7,11 +7,12 @@ from functools import lru_cache
 
 from runtop.alerts.machine.gpus import GpuJudge
 from runtop.cluster.slurm import Slurm
+from runtop.cluster.unlogged import stand_ins
 from runtop.gpu.sampler import Sampler
 from runtop.model.context import Checkpoint
 from runtop.model.machine import Host, Job
 from runtop.model.options import Options, UsageError
-from runtop.model.snapshot import Problem
+from runtop.model.snapshot import Problem, RunSummary
 from runtop.monitor.source import Source
 from runtop.runs.run import Run
 from runtop.watch.discovery import Discovery
@@ -28,6 +29,8 @@ class Surroundings:
     ) -> None:
         self.gpu_judge = GpuJudge(options.config.alerts)
         self.jobs: tuple[Job, ...] = ()
+        self.stand_ins: list[RunSummary] = []  # for the jobs whose files are no run, or not yet
+        self._options = options
         self._discovery = discovery
         self._job_by_output: dict[str, Job] = {}
         self._revisions = (-1, -1)
@@ -58,11 +61,8 @@ class Surroundings:
         if revisions == self._revisions:
             return False
         self._revisions = revisions
-        self.jobs = self._slurm.jobs() if self._slurm else ()
-        outputs = {_real_path(output): job for job in self.jobs for output in job.outputs}
-        for output in outputs.keys() - self._job_by_output.keys():
-            self._discovery.add(output)
-        self._job_by_output = outputs
+        if self._slurm and (jobs := self._slurm.jobs()) != self.jobs:
+            self._take_jobs(jobs)
         return True
 
     def judge_gpus(self, running: Mapping[str, tuple[str, ...]]) -> None:
@@ -104,6 +104,13 @@ class Surroundings:
     def close(self) -> None:
         for gateway in self._gateways:
             gateway.close()
+
+    def _take_jobs(self, jobs: tuple[Job, ...]) -> None:
+        self.jobs, self.stand_ins = jobs, stand_ins(jobs, self._options)
+        outputs = {_real_path(output): job for job in self.jobs for output in job.outputs}
+        for output in outputs.keys() - self._job_by_output.keys():
+            self._discovery.add(output)
+        self._job_by_output = outputs
 
     def _latest_revisions(self) -> tuple[int, int]:
         return self._slurm.revision if self._slurm else 0, self._sampler.revision if self._sampler else 0
