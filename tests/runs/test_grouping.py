@@ -66,3 +66,13 @@ def test_names_are_short_distinct_and_meaningful(runs_in):
 
 def test_notes_are_no_run(runs_in):
     assert runs_in({"notes.txt": "try a smaller batch\n", "todo.md": "# Later\n"}) == []
+
+
+@pytest.mark.parametrize(
+    ("versions", "names"), [(1, ["vit/version_0"]), (2, ["vit", "vit/version_0", "vit/version_1"])]
+)
+def test_a_quiet_console_belongs_to_the_only_numbered_launch_beside_it(runs_in, versions, names):
+    table = "step,train_loss\n" + "".join(f"{step},{loss_at(step)}\n" for step in range(20))
+    files = {f"vit/lightning_logs/version_{number}/metrics.csv": table for number in range(versions)}
+    runs = runs_in(files | {"vit/train.log": "Starting\n"})
+    assert sorted(run["name"] for run in runs) == names

@@ -75,15 +75,15 @@ class WatchedRun:
             context = replace_context(context, checkpoints=surroundings.checkpoints_of(run))
             verdict = decide(judges, context, settings, held)
         is_live = verdict.state in LIVE_STATES
-        rate = pace.steps_per_second(run, self._note_arrival(context))
-        eta = pace.eta_seconds(run, rate) if verdict.state == "running" else None
+        arrivals = self._note_arrival(context)
+        eta = pace.eta_seconds(run, arrivals) if verdict.state == "running" else None
         own = [*self._past_alerts(behind, context, settings), *verdict.alerts]
         self.alerts = (
             *(surroundings.gpu_judge.explain(run.id, self._located(alert)) for alert in own),
             *surroundings.gpu_judge.alerts(run.id),
             *self._time_limit.update(context.job, eta),
         )
-        speed = pace.speed_of(run, rate)
+        speed = pace.speed_of(run, arrivals)
         loss = run.with_role("loss", "reward", "val_loss")
         self.summary = RunSummary(
             run.id,

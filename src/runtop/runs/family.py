@@ -48,10 +48,7 @@ class Family:
     def home(self) -> str:
         """The folder that was made for this job, above any `logs/` or `runs/` within it."""
         family = self.leader.origin.family
-        home = family if self.is_folder else posixpath.dirname(family)
-        while names.is_plumbing(posixpath.basename(home)):
-            home = posixpath.dirname(home)
-        return home
+        return names.above_plumbing(family if self.is_folder else posixpath.dirname(family))
 
     @property
     def folder(self) -> str:

@@ -36,7 +36,7 @@ def group_into_runs(tracks: Iterable[Track]) -> list[Run]:
     for family, twin in _twins(families, by_home):
         if not any(_rivals(one, other) for one in groups[family] for other in groups[twin]):
             join(family, twin)
-    for neighbours in by_home.values():
+    for neighbours in _by_job_folder(families).values():
         for console, store in _lone_consoles(neighbours, groups):
             join(console, store)
     distinct_groups = {id(group): group for group in groups.values()}.values()
@@ -90,6 +90,15 @@ def _rivals(one: Family, other: Family) -> bool:
     if one.is_console and other.is_console:
         return bool(one.stem and other.stem) or not kinship.simultaneous(one.losses, other.losses)
     return one.is_console == other.is_console and bool(one.formats & other.formats)
+
+
+def _by_job_folder(families: list[Family]) -> dict[str, list[Family]]:
+    by_folder: dict[str, list[Family]] = defaultdict(list)
+    for family in families:
+        by_folder[family.home].append(family)
+        if names.is_serial(posixpath.basename(family.home)):
+            by_folder[names.above_plumbing(posixpath.dirname(family.home))].append(family)
+    return by_folder
 
 
 def _lone_consoles(

@@ -1,5 +1,6 @@
 """Short, distinct and meaningful names for runs."""
 
+import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -16,6 +17,7 @@ _EXTENSIONS = re.compile(
 )
 _WANDB_FOLDER = re.compile(r"(?:offline-)?run-\d{8}_\d{6}-")
 _DATED_FOLDER = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_.*")
+_SERIAL_FOLDER = re.compile(r"version_\d+|none_\w{8}")  # Lightning's and torchrun's
 _OPAQUE_ID = re.compile(r"[0-9a-f]{32}|\d{18}")  # of an MLflow run or experiment
 _ENOUGH_FOLDERS = 6
 
@@ -34,9 +36,16 @@ def is_dated(folder: str) -> bool:
     return bool(_DATED_FOLDER.fullmatch(folder))
 
 
-def is_plumbing(folder: str) -> bool:
-    """Whether a framework made this folder, rather than the person who named the job."""
-    return is_generic(folder) or is_dated(folder) or bool(_WANDB_FOLDER.match(folder))
+def is_serial(folder: str) -> bool:
+    """Whether a framework made this folder for one launch, and only numbered it."""
+    return bool(_SERIAL_FOLDER.fullmatch(folder))
+
+
+def above_plumbing(folder: str) -> str:
+    """The nearest folder that a person named, rather than a framework."""
+    name = posixpath.basename(folder)
+    is_plumbing = is_generic(name) or is_dated(name) or _WANDB_FOLDER.match(name)
+    return above_plumbing(posixpath.dirname(folder)) if is_plumbing else folder
 
 
 def candidates(location: str, depth: int, given: str | None, suffix: str) -> list[str]:
@@ -48,7 +57,8 @@ def candidates(location: str, depth: int, given: str | None, suffix: str) -> lis
     telling = [
         part for part in parts[-depth - 1 :] if not (is_generic(part) or _OPAQUE_ID.fullmatch(part))
     ] or parts[-1:]
-    paths = ["/".join(telling[-count:]) for count in range(1, len(telling) + 1)]
+    fewest = min(len(telling), 1 + is_serial(telling[-1]))
+    paths = ["/".join(telling[-count:]) for count in range(fewest, len(telling) + 1)]
     paths += ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)]
     paths.append(PurePosixPath(location).name)
     if given:
