@@ -14,7 +14,7 @@ from runtop.runs.columns import NO_POINTS, Columns
 # The opening points are what two files are compared by, to tell whether they record one job.
 HEAD_POINTS = 128
 _POINTS_FOR_ALL = 320_000
-_MOST_POINTS, _FEWEST_POINTS = 32_768, 256
+_MOST_POINTS, _FEWEST_POINTS = 32_768, 512
 _FEWEST_BUCKETS, _MOST_BUCKETS = 96, 2048
 _RESTARTS_KEPT = 100
 
@@ -116,6 +116,12 @@ class Series:
         table = np.concatenate((self._older, buckets.summarise(old.steps, old.times, old.values, starts)))
         positions = (table[:, buckets.COUNT].cumsum() - table[:, buckets.COUNT]).astype(np.int64)
         self._older = buckets.combine(table, positions // self._bucket_size)
+
+    def share_axes_with(self, other: "Series") -> None:
+        """Metrics of one line have equal steps and times, which are two thirds of their memory."""
+        ours, theirs = self._recent, other._recent
+        if np.array_equal(ours.steps, theirs.steps) and ours.times.tobytes() == theirs.times.tobytes():
+            self._recent = Columns(theirs.steps, theirs.times, ours.values)
 
     def recent(self) -> Columns:
         """The newest attempt's exact points."""

@@ -73,8 +73,13 @@ class Track:
             self.purged_from = min(earlier, batch.purge_from)
             for series in self.series.values():
                 series.purge(batch.purge_from)
+        previous = None
         for points in batch.points:
-            self._series_for(points).append(points)
+            series = self._series_for(points)
+            series.append(points)
+            if previous is not None:
+                series.share_axes_with(previous)
+            previous = series
             if points.offsets is not None:
                 self.last_offset = max(self.last_offset or 0, int(points.offsets[-1]))
         room = MOST_FACTS - len(self._facts)
