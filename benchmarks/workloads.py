@@ -115,7 +115,9 @@ class Workloads:
     def wandb(self, steps: int) -> Path:
         script = (
             "import json, sys, wandb\n"
-            "with wandb.init(project='bench', name='bench') as run:\n"
+            # Or the SDK would look the machine over, and may ask a cloud's metadata service about it.
+            "quiet = wandb.Settings(x_disable_meta=True, x_disable_stats=True, x_disable_machine_info=True)\n"
+            "with wandb.init(project='bench', name='bench', settings=quiet) as run:\n"
             "    for line in sys.stdin: row = json.loads(line); run.log(row, step=row.pop('step'))"
         )
 
