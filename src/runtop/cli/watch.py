@@ -12,6 +12,7 @@ from runtop.cli.check_text import describe_alert
 from runtop.cli.following import following
 from runtop.cli.options import options_from
 from runtop.cli.output import complain_of, print_json, print_lines
+from runtop.cluster.slurm import has_ended
 from runtop.model.alert import AlertChange
 from runtop.model.snapshot import Problem, RunSummary, Snapshot
 from runtop.model.view import View
@@ -88,5 +89,6 @@ def _is_done(snapshot: Snapshot) -> bool:
 
 def _may_go_on(run: RunSummary) -> bool:
     """A stall with no process or job behind it could be waited for forever."""
-    is_held = bool(run.writer_alive or run.job)
-    return run.state in ("running", "pending") or (run.state == "stalled" and is_held)
+    if run.job and not has_ended(run.job):  # even after an error: it may be requeued
+        return True
+    return run.state in ("running", "pending") or (run.state == "stalled" and bool(run.writer_alive))

@@ -105,8 +105,11 @@ class Monitor:
         return not self.roster.stale and self.roster.regroup_at is None and self._surroundings.settled()
 
     def _follow_surroundings(self) -> None:
+        outputs = self._surroundings.job_outputs
         if not self._surroundings.changed():
             return
+        if self._surroundings.job_outputs != outputs:
+            self.roster.regroup_at = 0.0
         self.revision += 1
         runs = self.roster.runs
         running = {
@@ -123,7 +126,7 @@ class Monitor:
     def _judge(self, deadline: float, *, all_read: bool) -> None:
         roster, now = self.roster, time.monotonic()
         if roster.regroup_at is not None and (now >= roster.regroup_at or (all_read and not self.loaded)):
-            roster.regroup()
+            roster.regroup(self._surroundings.job_writing)
             self._look_for_writers()
             self.revision += 1
         if now >= self._recheck_at:

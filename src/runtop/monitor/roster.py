@@ -8,7 +8,7 @@ from runtop.monitor.feed import Feed
 from runtop.monitor.news import News
 from runtop.monitor.source import Source
 from runtop.monitor.watched import WatchedRun
-from runtop.runs.grouping import group_into_runs
+from runtop.runs.grouping import JobOf, group_into_runs
 from runtop.runs.run import Run
 from runtop.runs.track import Track
 
@@ -50,11 +50,11 @@ class Roster:
                 self.stale[self._run_of[feed.track]] = None
             feed.changed = False
 
-    def regroup(self) -> None:
+    def regroup(self, job_of: JobOf) -> None:
         started = time.monotonic()
         sources = sorted(self._outlines, key=lambda source: source.origin.label)
         owners = {feed.track: (source, feed) for source in sources for feed, _ in self._outlines[source]}
-        wanted = [run for run in group_into_runs(owners) if self._is_wanted(run, owners)]
+        wanted = [run for run in group_into_runs(owners, job_of) if self._is_wanted(run, owners)]
         self.left_out = max(0, len(wanted) - MOST_RUNS)
         earlier, self.runs = self.runs, {}
         for run in wanted[:MOST_RUNS]:

@@ -15,6 +15,7 @@ from runtop.model.options import Options, UsageError
 from runtop.model.snapshot import Problem, RunSummary
 from runtop.monitor.source import Source
 from runtop.runs.run import Run
+from runtop.runs.track import Track
 from runtop.watch.discovery import Discovery
 
 _FIRST_READING_SECONDS = 6.0
@@ -30,6 +31,7 @@ class Surroundings:
         self.gpu_judge = GpuJudge(options.config.alerts)
         self.jobs: tuple[Job, ...] = ()
         self.stand_ins: list[RunSummary] = []  # for the jobs whose files are no run, or not yet
+        self.job_outputs: dict[str, str] = {}  # job ids, by file
         self._options = options
         self._discovery = discovery
         self._job_by_output: dict[str, Job] = {}
@@ -95,8 +97,10 @@ class Surroundings:
         return tuple(dict.fromkeys(uuid for writer in writers for uuid in writer.gpus))
 
     def job_of(self, run: Run) -> Job | None:
-        paths = (_real_path(track.origin.location) for track in run.tracks) if self._job_by_output else ()
-        return next(filter(None, map(self._job_by_output.get, paths)), None)
+        return next(filter(None, map(self.job_writing, run.tracks)), None)
+
+    def job_writing(self, track: Track) -> Job | None:
+        return self._job_by_output.get(_real_path(track.origin.location)) if self._job_by_output else None
 
     def checkpoints_of(self, run: Run) -> tuple[Checkpoint, ...]:
         return self._discovery.checkpoints(run.home) if run.home else ()
@@ -111,6 +115,7 @@ class Surroundings:
         for output in outputs.keys() - self._job_by_output.keys():
             self._discovery.add(output)
         self._job_by_output = outputs
+        self.job_outputs = {output: job.id for output, job in outputs.items()}
 
     def _latest_revisions(self) -> tuple[int, int]:
         return self._slurm.revision if self._slurm else 0, self._sampler.revision if self._sampler else 0

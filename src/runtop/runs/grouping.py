@@ -5,10 +5,11 @@ A wrong join hides a job while a missed one only shows it twice, so every join n
 
 import posixpath
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from runtop.model.batch import Format
+from runtop.model.machine import Job
 from runtop.runs import kinship, names
 from runtop.runs.family import Family, families_of
 from runtop.runs.run import Run
@@ -16,9 +17,10 @@ from runtop.runs.track import Track
 
 # Among more neighbours than this, only those whose first loss is nearest are compared.
 _MOST_COMPARED = 6
+JobOf = Callable[[Track], Job | None]
 
 
-def group_into_runs(tracks: Iterable[Track]) -> list[Run]:
+def group_into_runs(tracks: Iterable[Track], job_of: JobOf = lambda _: None) -> list[Run]:
     families = families_of(tracks)
     by_home: dict[str, list[Family]] = defaultdict(list)
     for family in families:
@@ -30,6 +32,10 @@ def group_into_runs(tracks: Iterable[Track]) -> list[Run]:
             merged = groups[one] + groups[other]
             groups.update(dict.fromkeys(merged, merged))
 
+    by_job: dict[str, Family] = {}
+    for family in families:  # a job's output and error files, whatever they are called
+        if not family.leader.is_followed and (job := job_of(family.leader)):
+            join(family, by_job.setdefault(job.id, family))
     for neighbours in by_home.values():
         for earlier, later in _resumed_events(neighbours):
             join(earlier, later)
@@ -40,7 +46,9 @@ def group_into_runs(tracks: Iterable[Track]) -> list[Run]:
         for console, store in _lone_consoles(neighbours, groups):
             join(console, store)
     distinct_groups = {id(group): group for group in groups.values()}.values()
-    return _named([group for group in distinct_groups if any(family.is_job_output for family in group)])
+    return _named(
+        [group for group in distinct_groups if any(family.is_job_output for family in group)], job_of
+    )
 
 
 def _resumed_events(neighbours: list[Family]) -> Iterator[tuple[Family, Family]]:
@@ -124,23 +132,31 @@ def _folders_above(folder: str) -> Iterator[str]:
         yield (folder := parent)
 
 
-def _named(groups: list[list[Family]]) -> list[Run]:
+def _named(groups: list[list[Family]], job_of: JobOf) -> list[Run]:
     members: dict[str, list[Track]] = {}
     options: dict[str, list[str]] = {}
     homes: dict[str, str] = {}
     for group in groups:
         # The console is there first, so an id taken from it lasts as the other files appear.
         group.sort(key=lambda family: (not family.is_console, -family.leader.format, family.label))
+        group.sort(key=lambda family: _is_error_file(family.leader, job_of))
         run_id = group[0].id
         while run_id in members:
             run_id += "+"
         members[run_id] = [track for family in group for track in family.tracks]
         options[run_id] = _name_candidates(group, members[run_id])
+        if job := job_of(group[0].leader):
+            options[run_id] = names.after_job(options[run_id], job.name)
         homes[run_id] = max((family.folder for family in group), key=len)
     chosen = names.distinct(options)
     tenants = Counter(folder for home in homes.values() for folder in _folders_above(home))
     own_homes = {run_id: home for run_id, home in homes.items() if tenants[home] == 1}
     return [Run(run_id, chosen[run_id], tracks, own_homes.get(run_id)) for run_id, tracks in members.items()]
+
+
+def _is_error_file(track: Track, job_of: JobOf) -> bool:
+    job = job_of(track)
+    return job is not None and track.origin.location in job.outputs[1:]
 
 
 def _name_candidates(group: list[Family], tracks: list[Track]) -> list[str]:

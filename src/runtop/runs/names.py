@@ -19,6 +19,8 @@ _WANDB_FOLDER = re.compile(r"(?:offline-)?run-\d{8}_\d{6}-")
 _DATED_FOLDER = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_.*")
 _SERIAL_FOLDER = re.compile(r"version_\d+|none_\w{8}")  # Lightning's and torchrun's
 _OPAQUE_ID = re.compile(r"[0-9a-f]{32}|\d{18}")  # of an MLflow run or experiment
+_SLURM_DEFAULT = re.compile(r"slurm(?=-\d)")
+_UNNAMED_JOBS = ("", "wrap", "sbatch")
 _ENOUGH_FOLDERS = 6
 
 
@@ -64,6 +66,13 @@ def candidates(location: str, depth: int, given: str | None, suffix: str) -> lis
     if given:
         return [given, *(f"{path}: {given}" for path in paths)]
     return [path + suffix for path in paths]
+
+
+def after_job(choices: list[str], job_name: str) -> list[str]:
+    """`slurm-12` says less than `sft-12`, where somebody has named the job."""
+    if job_name in _UNNAMED_JOBS or not _SLURM_DEFAULT.match(choices[0]):
+        return choices
+    return [job_name + choices[0].removeprefix("slurm"), *choices]
 
 
 def distinct(options: Mapping[str, list[str]]) -> dict[str, str]:
