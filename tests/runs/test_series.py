@@ -35,9 +35,9 @@ def test_one_spike_and_one_nan_in_a_million_stay_visible_in_bounded_memory():
 
 def test_many_series_share_one_budget():
     storage = Storage()
-    many = [series_of(np.arange(300), np.ones(300), storage) for _ in range(400)]
+    many = [series_of(np.arange(600), np.ones(600), storage) for _ in range(400)]
     for series in many:
-        series.append(Points("loss", np.arange(300, 5000), np.ones(4700)))
+        series.append(Points("loss", np.arange(600, 5000), np.ones(4400)))
     assert sum(len(series.recent()) for series in many) <= 320_000
 
 
