@@ -6,7 +6,7 @@ from itertools import islice
 
 from runtop.model.kinds import Fact
 from runtop.parsers.counters import is_total_steps
-from runtop.parsers.limits import MAX_FACT_LENGTH, MAX_FACTS, MAX_NESTING, MAX_STEP
+from runtop.parsers.limits import MAX_FACT_LENGTH, MAX_FACTS, MAX_NAME_LENGTH, MAX_NESTING, MAX_STEP
 
 _WORDS: dict[str, Fact] = {"true": True, "false": False, "none": None, "null": None}
 
@@ -16,7 +16,7 @@ def leaves(tree: Mapping[str, object], prefix: str = "", depth: int = 0) -> Iter
     for key, value in tree.items():
         if not isinstance(value, dict):
             yield prefix + key, value
-        elif depth < MAX_NESTING:
+        elif depth < MAX_NESTING and len(prefix) + len(key) < MAX_NAME_LENGTH:
             yield from leaves(value, f"{prefix}{key}.", depth + 1)
 
 
@@ -36,7 +36,8 @@ def fact_from_text(text: str) -> Fact:
 
 
 def total_steps_in(facts: Mapping[str, Fact]) -> int | None:
-    for name, value in facts.items():
+    for name, given in facts.items():
+        value = fact_from_text(given) if isinstance(given, str) else given
         if isinstance(value, int | float) and 1 < value < MAX_STEP and is_total_steps(name):
             return int(value)
     return None

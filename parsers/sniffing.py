@@ -24,7 +24,11 @@ _MAGIC = re.compile(
 _CONTROLS = bytes([*range(1, 7), *range(14, 26), *range(28, 32)])
 _CLEAN_LINE = re.compile(rb"[^\0-\x06\x0e-\x19\x1c-\x1f\r\n]{12}[\r\n]")
 _CLEAN_START = re.compile(rb"(?:\xef\xbb\xbf)?[\r\n]*[\t -~]+[\r\n]")
-_BRACKET = re.compile(rb"(?:\xef\xbb\xbf)?[ \t\r\n|]{0,1024}")
+# Above a document that was pasted or annotated: comments, a code fence, the bars of a web page's table.
+_ABOVE_A_DOCUMENT = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:[ \t\r\n|]{0,1024}(?:#|//|```)[^\n]{0,1024}\n){0,20}[ \t\r\n|]{0,1024}"
+)
+_UNFINISHED_COMMENT = re.compile(rb"|/|``?|(?:#|//|```)[^\n]{0,1024}")
 _LINE = re.compile(rb"([^\r\n]*)(\r*\n|\r(?=[^\r\n]))")
 _MOST_LINES_ABOVE = 50
 
@@ -76,9 +80,9 @@ def _is_noisy(sample: bytes) -> bool:
 
 def opening_bracket(head: bytes, *, whole: bool) -> int | None:
     """Where the bracket is, if the stream opens with one."""
-    padding = _BRACKET.match(head)
+    padding = _ABOVE_A_DOCUMENT.match(head)
     start = padding.end() if padding else 0
-    if start == len(head) and not whole:
+    if not whole and _UNFINISHED_COMMENT.fullmatch(head, start):
         raise UndecidedError
     return start if head[start : start + 1] in (b"{", b"[") else None
 

@@ -65,19 +65,24 @@ def _full_lines(layout: Layout, block: bytes) -> tuple[Ints, Flags, Flags]:
     """The unquoted lines with a cell for each name; which of their cells are NaN, and which no number."""
     skeleton = block.translate(None, _NUMBER_BYTES)
     codes = np.frombuffer(skeleton, np.uint8)
-    is_end = (codes == ord(layout.delimiter)) | (codes == _NEWLINE)
-    cell_ends = np.flatnonzero(is_end)
-    last_cells = np.flatnonzero(codes[cell_ends] == _NEWLINE)
-    line_ends = cell_ends[last_cells]
-    full = np.diff(last_cells, prepend=-1) == layout.width
+    line_ends = np.flatnonzero(codes == _NEWLINE)
+    leftovers = np.flatnonzero((codes != ord(layout.delimiter)) & (codes != _NEWLINE))
+    leftovers_so_far = leftovers.searchsorted(line_ends)
+    cells_so_far = line_ends + 1 - leftovers_so_far
+    full = np.diff(cells_so_far, prepend=0) == layout.width
     for awkward in _AWKWARD_BYTES:
         if awkward in skeleton:
             full[line_ends.searchsorted(np.flatnonzero(codes == awkward))] = False
     lines = np.flatnonzero(full)
-    ends = cell_ends[last_cells[lines] + np.arange(1 - layout.width, 1)[:, None]]
-    # Rolling puts the block's last newline before its first cell.
-    is_nan = (np.roll(codes, 1) == ord("a")) & np.roll(is_end, 2)
-    return lines, is_nan[ends], (~is_nan & ~np.roll(is_end, 1))[ends]
+
+    counts = np.diff(leftovers_so_far, prepend=0)
+    kept = np.flatnonzero(np.repeat(full, counts))
+    rows = np.repeat(np.arange(len(lines)), counts[lines])
+    columns = leftovers[kept] - kept - cells_so_far[lines][rows] + layout.width
+    is_a = codes[leftovers[kept]] == ord("a")
+    is_nan, is_odd = np.zeros((2, layout.width, len(lines)), bool)
+    is_nan[columns[is_a], rows[is_a]] = is_odd[columns[~is_a], rows[~is_a]] = True
+    return lines, is_nan, is_odd
 
 
 def _only(block: bytes, starts: Ints, lines: Ints) -> bytes:
@@ -120,6 +125,6 @@ def _converted(layout: Layout, column: int, cells: list[str]) -> tuple[Floats, F
     for text in distinct:
         complaints: list[Complaint] = []
         values.append(layout.convert(column, "" if text == _EMPTY else text, complaints))
-        clean.append(not complaints)
+        clean.append(not complaints and not layout.marks_a_summary(column, text))
     present = np.array([value is not None for value in values])
     return np.array(values, np.float64)[codes], present[codes], np.array(clean)[codes]

@@ -13,6 +13,8 @@ _WRAPPED = re.compile(
 _UNIT = re.compile(rf"(?<=[\d. ])(?:%|{'|'.join(SECONDS_IN)})$")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,. '’\xa0\u202f])\d{3}(?:\1\d{3})*(?:(?!\1)([.,])\d*)?")
 _DECIMAL_COMMA = re.compile(r"[-+]?\d*,\d+(?:[eE][-+]?\d+)?")
+# The true minus sign, and the full-width forms that East Asian keyboards type.
+_AS_ASCII = {ord("−"): "-"} | {code + 0xFEE0: chr(code) for code in range(ord("!"), ord("~"))}
 
 
 class AmbiguousNumberError(ValueError):
@@ -54,7 +56,7 @@ def decimal_mark_of(cell: str) -> str | None:
 
 def number_in(cell: str, decimal: str | None, unit: str | None = None) -> float | None:
     """The cell's value in the column's `unit`; None if it holds no number."""
-    text = cell.strip().replace("−", "-")
+    text = cell.strip() if cell.isascii() else cell.strip().translate(_AS_ASCII)
     if wrapped := _WRAPPED.fullmatch(text):
         text = wrapped[1] or wrapped[2]
     scale = 1.0

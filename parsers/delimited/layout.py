@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 
 from runtop.model.batch import UnreadableError
+from runtop.model.roles import role_of
+from runtop.parsers.counters import step_rank
 from runtop.parsers.dates import AmbiguousDateError, unix_time
 from runtop.parsers.delimited.cells import (
     ABSENT,
@@ -21,7 +23,11 @@ Row = list[float | None]
 Complaint = tuple[str, str]  # a cause, which is reported once, and a message
 
 _DELIMITERS = ",;\t|"
-_NOT_A_NAME = re.compile(r"[=:]\s*[-+.\d]|^\W*\d+\W\d+\W\d|[\x00-\x08\x0e-\x1f]|^[{\[]|(?:\S+ +){8}")
+_NAME_AND_VALUE = re.compile(r"[=:]\s*[-+.\d]")
+_NOT_A_NAME = re.compile(r"^\W*\d+\W\d+\W\d|[\x00-\x08\x0e-\x1f]|^[{\[]|(?:\S+ +){8}")
+_SUMMARY = re.compile(r"(?:grand |sub)?totals?|sum|mean|average|avg|median|min|max|std|best", re.IGNORECASE)
+_SPOILT_NUMBER = re.compile(r"^#|\b\d")
+_MOST_PADDING = 8  # times a short row's own length
 _OUT_OF = re.compile(r"\s*(\d+) ?/ ?\d+\s*")
 
 
@@ -32,8 +38,17 @@ def names_in(line: str, delimiter: str) -> list[str] | None:
         names.pop()
     if not names or any(len(name) > 256 or _NOT_A_NAME.search(name) for name in names):
         return None
+    # "loss=2" is a line of a log, but "recall@k=5" beside a bare "step" is a name.
+    if any(map(_NAME_AND_VALUE.search, names)) and not any(map(_heads_a_log, names)):
+        return None
     worded = sum(name.lower() not in ABSENT and not is_number(name) for name in names)
     return names if 2 * worded > len(names) - (not names[0]) else None
+
+
+def _heads_a_log(name: str) -> bool:
+    return name.replace("_", "").isalpha() and (
+        step_rank(name) is not None or name.lower() in ("epoch", "loss")
+    )
 
 
 def layouts_for(header: str, row: str) -> list["Layout"]:
@@ -56,6 +71,7 @@ class Layout:
 
     def __init__(self, names: Sequence[str], delimiter: str, first_row: Sequence[str] = ()) -> None:
         self.header = list(names)
+        self._names = frozenset(names) - {""}
         self.columns = Columns(names)
         self.delimiter = delimiter
         self.width = len(names)
@@ -81,6 +97,8 @@ class Layout:
                 return row if any(cells) else None
             except ValueError:
                 pass
+        if self.marks_a_summary(0, cells[0]):
+            return None
         own: list[Complaint] = []
         row = [self.convert(column, cell, own) for column, cell in enumerate(cells)]
         if any(row[i] is None and cells[i].strip().lower() not in ABSENT for i in self.columns.counters):
@@ -89,6 +107,11 @@ class Layout:
             return None
         complaints += own
         return row
+
+    def marks_a_summary(self, column: int, cell: str) -> bool:
+        """As "Total" does, under the last row's time or number."""
+        holds_no_words = column == self.columns.time or column in self._numeric
+        return not column and holds_no_words and _SUMMARY.fullmatch(cell.strip(" :")) is not None
 
     def _holds_numbers(self, row: Row) -> bool:
         return any(value is not None and i not in self.columns.labels for i, value in enumerate(row))
@@ -113,14 +136,14 @@ class Layout:
         except AmbiguousDateError:
             complaints.append(("date", f"{text} may have its day or its month first; times are left out"))
             return None
-        if value is None and column in self._numeric:
+        if value is None and (column in self._numeric or (_SPOILT_NUMBER.search(text) and role_of(name))):
             complaints.append((f"number in {name}", f"{name} is {text[:40]!r}, not a number; left out"))
         return value
 
     def is_header(self, line: str) -> bool:
         """Whether a line among the rows is this table's header again, perhaps with other columns."""
         names = [cell.strip() for cell in split(line, self.delimiter)]
-        shared = set(names).intersection(self.header) - {""}
+        shared = self._names.intersection(names)
         counted = any(self.header[i] in shared for i in self.columns.counters)
         return (2 * len(shared) > self.width or (counted and len(shared) > 1)) and len(names) <= MAX_COLUMNS
 
@@ -154,7 +177,7 @@ class Layout:
         if not is_number(filled[0] if filled else ""):
             return False
         numbers = sum(map(is_number, filled))
-        if len(cells) < self.width and numbers == len(filled):
+        if len(cells) < self.width <= _MOST_PADDING * len(cells) and numbers == len(filled):
             cells += [""] * (self.width - len(cells))
             return True
         if 2 * numbers > len(filled):

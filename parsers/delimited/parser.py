@@ -12,6 +12,7 @@ from runtop.parsers.delimited.cells import decoded, split
 from runtop.parsers.delimited.layout import Complaint, Layout, Row, names_in
 from runtop.parsers.limits import MAX_ROW_BYTES, MEGABYTE
 from runtop.parsers.merging import merged
+from runtop.parsers.notices.clues import find_clues
 from runtop.parsers.notices.reader import NoticeReader
 from runtop.parsers.problems import Problems
 from runtop.parsers.table.rows import Rows
@@ -191,7 +192,19 @@ class DelimitedParser:
 
         offsets = (starts[indices[:-1]] + self._offset).tolist()
         batches: dict[str, Batch] = {}
-        for (index, text), offset, run, step in zip(foreign.items(), offsets, runs, steps, strict=False):
-            if notice := self._notices.read(text, Place(offset, self._line + index, step)):
-                batches.setdefault(run, Batch(run)).notices.append(notice)
+        telling = _with_clues(list(foreign.values()))
+        for at, (index, text) in enumerate(foreign.items()):
+            if at in telling or self._notices.needs_next_line:
+                place = Place(offsets[at], self._line + index, steps[at])
+                if notice := self._notices.read(text, place):
+                    batches.setdefault(runs[at], Batch(runs[at])).notices.append(notice)
         return list(batches.values())
+
+
+def _with_clues(lines: list[str]) -> set[int]:
+    """The indices of the lines that may tell of something."""
+    if not lines:
+        return set()
+    block = "\n".join(lines).encode()
+    ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+    return set(ends.searchsorted(find_clues(block)).tolist())

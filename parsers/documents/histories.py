@@ -14,6 +14,7 @@ from runtop.parsers.delimited.cells import number_in
 from runtop.parsers.documents.tree import Tree, is_number
 from runtop.parsers.facts import encodable, leaves
 from runtop.parsers.limits import MAX_COLUMNS, MAX_DOCUMENT_CELLS
+from runtop.parsers.problems import Problems
 from runtop.parsers.table.columns import Columns
 from runtop.parsers.table.rows import Rows
 
@@ -29,7 +30,7 @@ class History:
     cells: list[dict[int, Any]]  # for each column, by row
     length: int
 
-    def rows(self, tree: Tree, numbers: Floats) -> Rows:
+    def rows(self, tree: Tree, numbers: Floats, problems: Problems) -> Rows:
         shape = len(self.cells), self.length
         indices = np.full(shape, -1)
         spelled: list[tuple[int, int, float]] = []
@@ -40,7 +41,7 @@ class History:
                 if len(numeric) == len(cells):
                     continue
             for row, node in cells.items():
-                if (value := self._spelled(tree, column, node)) is not None:
+                if (value := self._spelled(tree, column, node, problems)) is not None:
                     spelled.append((column, row, value))
         present = indices >= 0
         values = np.where(present, numbers[indices], np.nan)
@@ -48,9 +49,9 @@ class History:
         indices = np.where(present, indices, indices.max(axis=0).clip(0))
         for column, row, value in spelled:
             values[column, row], present[column, row] = value, True
-        return Rows(values, present, np.append(tree.offsets, 0)[indices], np.append(tree.lines, 1)[indices])
+        return Rows(values, present, tree.offsets[indices], tree.lines[indices])
 
-    def _spelled(self, tree: Tree, column: int, node: Any) -> float | None:
+    def _spelled(self, tree: Tree, column: int, node: Any, problems: Problems) -> float | None:
         if column in self.columns.labels:
             return self.columns.code_of(encodable(str(tree.resolved(node))))
         if not isinstance(node, str):
@@ -59,6 +60,9 @@ class History:
         try:
             return unix_time(node) if value is None and column == self.columns.time else value
         except AmbiguousDateError:
+            problems.report(
+                "date", f"{encodable(node)} may have its day or its month first; times are left out"
+            )
             return None
 
 
@@ -83,7 +87,7 @@ def _by_name(records: list[dict[str, Any]]) -> dict[str, dict[int, Any]]:
         for name, node in leaves(record):
             if name in cells:
                 cells[name][row] = node
-            else:
+            elif len(cells) <= MAX_COLUMNS:
                 cells[name] = {row: node}
     return cells
 
@@ -126,7 +130,7 @@ def _measures(history: History) -> bool:
 
 def _within_limits(history: History) -> History:
     if len(history.cells) > MAX_COLUMNS:
-        raise UnreadableError(f"{len(history.cells):,} metrics; the limit is {MAX_COLUMNS:,}")
+        raise UnreadableError(f"its history has more than {MAX_COLUMNS:,} metrics")
     if len(history.cells) * history.length > MAX_DOCUMENT_CELLS:
         raise UnreadableError(f"its history has more than {MAX_DOCUMENT_CELLS:,} cells")
     return history

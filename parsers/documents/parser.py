@@ -9,13 +9,13 @@ from runtop.parsers.counters import step_rank
 from runtop.parsers.documents.reading import is_trainer_state, read_document
 from runtop.parsers.documents.scanner import Outcome, Scanner
 from runtop.parsers.documents.tree import Tree, is_number
-from runtop.parsers.limits import MAX_DOCUMENT_BYTES, MAX_NESTING, MEGABYTE
+from runtop.parsers.limits import MAX_DOCUMENT_BYTES, MAX_DOCUMENT_VALUES, MAX_NESTING, MEGABYTE
 from runtop.parsers.reader import Reader
 
 _TELLING_KEY = re.compile(
     rb'(?:loss|acc|reward|step|epoch|iter|log_history)[^"\n]{0,40}"\s{0,8}:', re.IGNORECASE
 )
-_PADDING = b" \t\r\n|\0\x1a"
+_PADDING = b" \t\r\n|`\0\x1a"
 _SLICE = 64 << 10
 
 
@@ -82,6 +82,8 @@ class DocumentParser:
                 raise NotALogError("JSON with no sign of metrics in its first megabyte")
             if scanner.end > MAX_DOCUMENT_BYTES:
                 raise UnreadableError(f"a JSON document of more than {MAX_DOCUMENT_BYTES // MEGABYTE} MB")
+            if scanner.values > MAX_DOCUMENT_VALUES:
+                raise UnreadableError(f"a JSON document of more than {MAX_DOCUMENT_VALUES:,} values")
         if scanner.outcome is Outcome.OPEN:
             return []
         if scanner.outcome is Outcome.TOO_DEEP:

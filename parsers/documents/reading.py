@@ -1,13 +1,16 @@
 """What a whole document says about its runs."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
-from runtop.model.batch import Batch
+from runtop.model.batch import Batch, UnreadableError
 from runtop.parsers.documents.histories import History, histories_in
 from runtop.parsers.documents.tree import Tree
 from runtop.parsers.facts import facts_of, total_steps_in
+from runtop.parsers.limits import MAX_HISTORIES
+from runtop.parsers.merging import merged
 from runtop.parsers.problems import Problems
 from runtop.parsers.table.table import Table
 
@@ -22,7 +25,9 @@ def is_trainer_state(tree: Tree) -> bool:
 def read_document(tree: Tree, path: str) -> tuple[list[Batch], list[str]]:
     """One batch for each run, none if the document holds no history, and an account of the reading."""
     root = {"log_history": tree.root["log_history"]} if is_trainer_state(tree) else tree.root
-    histories = list(histories_in(root, path))
+    histories = list(islice(histories_in(root, path), MAX_HISTORIES + 1))
+    if len(histories) > MAX_HISTORIES:
+        raise UnreadableError(f"a JSON document with more than {MAX_HISTORIES:,} histories")
     if not histories:
         return [], []
     numbers = np.array([*map(float, tree.texts), np.nan])
@@ -31,12 +36,9 @@ def read_document(tree: Tree, path: str) -> tuple[list[Batch], list[str]]:
     account = []
     for history in histories:
         account += [f"a history at {'.'.join(history.keys) or 'the top'}", *history.columns.describe()]
-        for stretch in Table(problems).read(history.columns, history.rows(tree, numbers), {}):
-            _join(
-                runs.setdefault(stretch.batch.run, Batch(stretch.batch.run, replaces=True)),
-                stretch.batch,
-                history,
-            )
+        stretches = Table(problems).read(history.columns, history.rows(tree, numbers, problems), {})
+        for part in merged([stretch.batch for stretch in stretches]):
+            _join(runs.setdefault(part.run, Batch(part.run, replaces=True)), part, history)
     batches = [batch for batch in runs.values() if batch.points]
     if batches and isinstance(tree.root, dict):
         _add_settings(batches[-1], tree, histories)

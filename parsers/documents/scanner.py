@@ -20,6 +20,7 @@ _BEFORE_VALUE = b" \t\r\n|[:,"
 _IS_BEFORE_VALUE = _among(_BEFORE_VALUE)
 _IS_JSON = _among(_BEFORE_VALUE + b'{}]"0123456789+-.eEtruefalsenullNaNInfinity')
 _STARTS_NUMBER = _among(b"0123456789-NI")
+_LEADS_TO_VALUE = _among(b",[{")
 _DEPTH_CHANGE = _among(b"{[").astype(np.int8) - _among(b"}]")
 
 
@@ -34,6 +35,7 @@ class Scanner:
     def __init__(self, start: int) -> None:
         self.end = start  # of what has been scanned
         self.outcome = Outcome.OPEN
+        self.values = 0  # about as many as the parsed document will have objects
         self._depth = 0
         self._in_string = False
         self._numbers: list[Ints] = []
@@ -57,6 +59,7 @@ class Scanner:
         numbers = np.flatnonzero((_STARTS_NUMBER[codes] & ~in_string)[:length])
         before = np.concatenate([[data[self.end - 1]], codes])[numbers]
         self._numbers.append(numbers[_IS_BEFORE_VALUE[before]] + self.end)
+        self.values += int(np.count_nonzero((_LEADS_TO_VALUE[codes] & ~in_string)[:length]))
         self._depth, self._in_string = int(depth[length - 1]), bool(in_string[length - 1])
         self.end += length
         if invalid[length - 1]:

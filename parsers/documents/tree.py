@@ -17,10 +17,10 @@ class Tree:
 
     def __init__(self, data: bytes, start: int, offsets: Ints) -> None:
         self.texts: list[str] = []
-        self.offsets = offsets
+        self.offsets = offsets = np.append(offsets, start)  # a place even in a document with no number
         self.lines = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")).searchsorted(offsets) + 1
-        text = decoded(data)
-        if b"|" in data[:start]:
+        text = "\n" * data.count(b"\n", 0, start) + decoded(data[start:])
+        if b"|" in data[:start].rpartition(b"\n")[2]:
             text = _BARS.sub("", text)
         self.root = json.loads(text, parse_int=self._note, parse_float=self._note, parse_constant=self._note)
 

@@ -46,8 +46,9 @@ class Progress:
         bases = np.full(len(rows), self._base)
         highest = np.fmax.accumulate(np.concatenate([[self._highest], steps]))
         end = len(rows)
-        for row in self._turns(epochs, steps, highest[:-1]):
-            before = self._before(row, series, epochs, steps)
+        turns = self._turns(epochs, steps, highest[:-1])
+        for row, leader in zip(turns, _leaders(series, turns, len(rows)), strict=True):
+            before = self._before(row, leader, epochs, steps)
             here = printed_epochs[row], steps[row]
             if self._starts_afresh(before, here):
                 end = row
@@ -82,16 +83,11 @@ class Progress:
         turns = (step_change < 0) | (epoch_change < 0) | ((epoch_change > 0) & (steps <= highest))
         return np.flatnonzero(turns).tolist()
 
-    def _before(self, row: int, series: list[Cells], epochs: Floats, steps: Floats) -> Position:
-        """Where the series in the row's first filled column last stood."""
-        holders = []
-        for cells in series:
-            index = int(cells.rows.searchsorted(row))
-            if index < len(cells.rows) and cells.rows[index] == row:
-                holders.append((cells, index))
-        if not holders:
+    def _before(self, row: int, cells: Cells | None, epochs: Floats, steps: Floats) -> Position:
+        """Where a series that has a point in this row last stood."""
+        if cells is None:
             return _NOWHERE
-        cells, index = min(holders, key=lambda holder: holder[0].column)
+        index = cells.rows.searchsorted(row)
         if not index:
             return self._latest.get(cells.key, _NOWHERE)
         return epochs[cells.rows[index - 1]], steps[cells.rows[index - 1]]
@@ -110,11 +106,20 @@ class Progress:
 
     def _spread(self, key: SeriesKey, epochs: Ints) -> Ints:
         """Epochs as steps, moved up wherever a series has several points in one epoch."""
-        repeats = (
-            np.cumsum(np.diff(epochs, prepend=self._latest.get(key, _NOWHERE)[0]) == 0) + self._repeats[key]
-        )
+        previous = np.nan_to_num(self._latest[key][0]) if key in self._latest else math.nan
+        repeats = np.cumsum(np.diff(epochs, prepend=previous) == 0) + self._repeats[key]
         self._repeats[key] = int(repeats[-1])
         return epochs + repeats
+
+
+def _leaders(series: list[Cells], rows: list[int], count: int) -> list[Cells | None]:
+    """For each of these rows, out of `count`, the series in its first filled column."""
+    if not rows:
+        return []
+    leaders = np.full(count, -1)
+    for index in sorted(range(len(series)), key=lambda index: -series[index].column):
+        leaders[series[index].rows] = index
+    return [None if index < 0 else series[index] for index in leaders[rows].tolist()]
 
 
 def _counter(rows: Rows, column: int | None) -> Floats:

@@ -14,6 +14,9 @@ from runtop.parsers.table.progress import Progress
 from runtop.parsers.table.rows import Rows
 from runtop.parsers.table.series import grouped, series_in, times_of
 
+# Little is read ahead just after a fresh start, in case more of them follow.
+_FIRST_ROWS = 1024
+
 
 @dataclass(slots=True)
 class _Run:
@@ -49,12 +52,15 @@ class Table:
         for (label,), members in grouped(columns, rows, [columns.run]):
             rest = rows if members is None else rows[members]
             run = self._runs.get(label) or self._start(label)
-            while run:
-                stretch = self._read_run(run, columns, rest, units)
+            ahead = len(rest)
+            while run and len(rest):
+                part = rest[:ahead]
+                stretch = self._read_run(run, columns, part, units)
                 if len(stretch.steps):
                     stretches.append(stretch)
-                rest = rest[len(stretch.steps) :]
-                run = self._start(label) if len(rest) else None
+                rest, ahead = rest[len(stretch.steps) :], 4 * ahead
+                if len(stretch.steps) < len(part):
+                    run, ahead = self._start(label), _FIRST_ROWS
         return stretches
 
     @property

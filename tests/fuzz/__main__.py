@@ -27,7 +27,13 @@ def fuzz(name, seconds, folder):
             attempt(name, seed, folder)
     # A warning would be printed over the screen.
     warnings.simplefilter("error")
-    options = [f"-max_total_time={seconds}", "-max_len=4096", "-timeout=60", "-print_final_stats=1"]
+    options = [
+        f"-max_total_time={seconds}",
+        "-max_len=4096",
+        "-timeout=60",
+        "-rss_limit_mb=6000",
+        "-print_final_stats=1",
+    ]
     atheris.Setup(
         [sys.argv[0], str(corpus), f"-artifact_prefix={folder}/{name}-finding-", *options],
         lambda data: attempt(name, data, folder),

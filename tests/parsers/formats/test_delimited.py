@@ -6,6 +6,7 @@ import pytest
 
 from runtop.model.batch import NotALogError, UnreadableError
 from runtop.parsers.delimited import parser
+from runtop.parsers.delimited.layout import Layout
 from runtop.parsers.limits import MAX_COLUMNS, MAX_ROW_BYTES
 from tests.parsers.formats.outcome import assert_any_split_agrees, read
 
@@ -30,6 +31,7 @@ SAVED_AS = {
     "repeated header": CLEAN.replace("\n2", "\nstep,loss,lr\n2"),
     "index column": ",step,loss,lr\n0,1,2.5,0.125\n1,2,1.75,0.25\n2,3,1.5,0.5\n",
     "tensors": CLEAN.replace("1.75", "tensor(1.75)"),
+    "full-width digits": CLEAN.replace("2.5", "２．５"),
     "totals row": CLEAN + "Total,5.75,0.875\n",
 }
 
@@ -101,6 +103,7 @@ def test_dates(date):
         ('step,loss,tokens\n1,2,"1,234"\n', "decimal"),
         ("step,loss\n1,2\n2,1,5\n", "3 cells under 2 names"),
         ("step,loss\n1,2\n2,oops\n", "not a number"),
+        ("step,loss,lr\n1,2,#DIV/0!\n", "not a number"),
         ("step,loss\n" + "x" * (MAX_ROW_BYTES + 1) + "\n1,2\n", "longer than"),
     ],
     ids=lambda value: value[:20],
@@ -109,6 +112,31 @@ def test_what_cannot_be_read_is_named_and_costs_nothing_else(rows, cause):
     outcome = read("m.csv", rows)
     assert outcome.run.all_series == {"loss": [(1, 2)]}
     assert [cause in problem for problem in outcome.problems] == [True]
+
+
+@pytest.mark.parametrize("rows", [2, 1000])
+def test_a_total_under_the_dates_is_no_row(rows):
+    table = "date,step,loss\n" + "".join(f"2031-03-25,{step},2\n" for step in range(rows)) + "Total,9999,7\n"
+    assert read("m.csv", table).run.series("loss") == [(step, 2) for step in range(rows)]
+
+
+def test_a_name_may_hold_an_equals_sign_and_a_number():
+    assert read("m.csv", "step,recall@k=5\n1,0.5\n").run.all_series == {"recall@k=5": [(1, 0.5)]}
+
+
+def test_a_table_of_many_runs_keeps_each_whole():
+    lengths = [3, 5000, 2, 1024, 1025]
+    outcome = read("m.csv", "step,loss\n" + "".join(f"{step},2\n" for n in lengths for step in range(n)))
+    assert [len(run.series("loss")) for run in outcome.runs.values()] == lengths
+
+
+def test_regular_rows_are_not_read_one_by_one(monkeypatch):
+    rows = "".join(f",2031-03-25 10:00,{step},val,nan,,,1e-3,\r\nsaved\n" for step in range(1000))
+    layout_read, singly = Layout.read, []
+    monkeypatch.setattr(Layout, "read", lambda *given: singly.append(given) or layout_read(*given))
+    run = read("m.csv", "epoch,time,step,split,loss,a,b,lr,c\n" + rows).run
+    assert {name: len(points) for name, points in run.points.items()} == {"val loss": 1000, "val lr": 1000}
+    assert len(singly) < 10
 
 
 def test_tables_that_are_refused():
@@ -139,6 +167,7 @@ def untidy_table(seed):
         "Infinity",
         "12345678901234567890123",
         "-0.0",
+        "NAN",
         "1e999",
     ]
     odd_lines = [

@@ -30,7 +30,9 @@ SAVED_AS = {
     "one line": json.dumps(STATE),
     "BOM and CRLF": "\ufeff" + TEXT.replace("\n", "\r\n"),
     "table bars": "".join(f"| {line} |\n" for line in TEXT.splitlines()),
-    "numbers in quotes": TEXT.replace("2.75", '"2.75"'),
+    "numbers in quotes": TEXT.replace("2.75", '"2.75"').replace("40", '"40"'),
+    "code fence": f"```json\n{TEXT}\n```\n",
+    "comment above": f"// Monday | seed 3\n{TEXT}",
 }
 
 
@@ -39,6 +41,12 @@ SAVED_AS = {
 def test_a_trainers_state(form, name):
     run = assert_any_split_agrees(name, SAVED_AS[form].encode(), range(8)).run
     assert (run.all_series, run.total_steps, run.facts["train_batch_size"]) == (EXPECTED, 40, 8)
+
+
+def test_a_date_that_could_be_either_way_round_is_named():
+    outcome = read("history.json", '[{"date": "03/04/2031", "step": 1, "loss": 2}]')
+    assert outcome.run.all_series == {"loss": [(1, 2)]}
+    assert ["day or its month" in problem for problem in outcome.problems] == [True]
 
 
 def test_a_point_knows_its_line():

@@ -29,5 +29,6 @@ def test_name_and_status(status, kinds):
 
 
 def test_hyperparameters():
-    text = "lr: 1.0e-05\nnet:\n  depth: 3\n\n  sizes:\n  - width: 4\n    n: 2\nact: !!python/object:a.B\n  x: 1\nseed: 2\n"
+    text = "lr: 1.0e-05\nnet:\n  depth: 3\n\n  sizes:\n  - width: 4\n    n: 2\n"
+    text += "act: !!python/object:a.B\n  x: 1\nseed: 2\n"
     assert read("version_0/hparams.yaml", text).run.facts == {"lr": 1e-5, "net.depth": 3, "seed": 2}

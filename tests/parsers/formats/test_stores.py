@@ -13,7 +13,8 @@ MLFLOW = """
     CREATE TABLE runs (run_uuid, name, status, lifecycle_stage, end_time);
     CREATE TABLE metrics (key, value, timestamp, run_uuid, step, is_nan);
     CREATE TABLE params (key, value, run_uuid);
-    INSERT INTO runs VALUES ('a', 'first', 'RUNNING', 'active', NULL), ('b', 'binned', 'FAILED', 'deleted', 1);
+    INSERT INTO runs VALUES ('a', 'first', 'RUNNING', 'active', NULL);
+    INSERT INTO runs VALUES ('b', 'binned', 'FAILED', 'deleted', 1);
     INSERT INTO params VALUES ('lr', '0.5', 'a');
 """
 TRACKIO = """
