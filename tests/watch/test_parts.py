@@ -156,6 +156,7 @@ def test_what_a_fault_kept_from_the_first_reading_is_still_history(old_log, monk
 
         with mock.patch.object(os, "pread", bad_sector):
             eventually(lambda: (seen := look()).skipped and seen.loading is None)
+            assert [each.reason for each in look().skipped] == ["input/output error"]
 
         eventually(lambda: look() and news)
         assert [(change.alert.kind, change.history) for change in news] == [("nonfinite", True)]

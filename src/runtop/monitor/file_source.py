@@ -63,7 +63,7 @@ class FileSource(Source):
 
     @property
     def problems(self) -> list[str]:
-        return [*super().problems, *filter(None, [self._tail.problem])]
+        return list(dict.fromkeys([*super().problems, *filter(None, [self._tail.problem])]))
 
     @property
     def backlog(self) -> int:
