@@ -87,7 +87,7 @@ class Scene:
         if moment is None:
             return ""
         seconds = self.now - moment
-        self.redraw_in = min(self.redraw_in, 1 if seconds < 100 else 15)
+        self.redraw_in = min(self.redraw_in, 1 if seconds < 10 else 5 if seconds < 100 else 15)
         return format_duration(seconds)
 
     def visible(self, name: str, count: int, room: int, keep: int | None = None) -> range:

@@ -70,7 +70,7 @@ def clock(seconds: float) -> str:
 
 def _on_whole_rows(low: float, high: float, rows: int) -> tuple[float, float, float]:
     """The tightest limits, and their tick step, that put every tick in the middle of a row."""
-    least = 1 if rows < 5 else max(2, rows // 8)
+    least = 1 if rows < 7 else max(2, rows // 8)
     power = math.floor(math.log10((high - low) / rows))
     steps = [lead * 10.0 ** (power + more) for more in range(4) for lead in (1, 2, 5)]
     scales = sorted((step / apart, step) for step in steps for apart in range(least, least + 5))

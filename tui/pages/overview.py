@@ -29,6 +29,7 @@ _LEAST_CHART = 6
 _GOOD_CHART = 11
 _LEAST_LOG = 4
 _ASIDE_WIDTH = 58
+_LEAST_ASIDE = 46
 
 
 def overview(scene: Scene, height: int) -> list[Line]:
@@ -81,20 +82,24 @@ def _dashboard(scene: Scene, height: int) -> tuple[list[Line], range]:
         chart_grid(scene, height - bottom) if scene.metrics else ([metrics.no_metrics(scene)], range(0))
     )
 
-    width = max(_ASIDE_WIDTH, scene.width * 9 // 20) if count else _ASIDE_WIDTH
-    width = width if has_log else scene.width
-    aside = (
-        [parts.heading([put("GPUs", theme.STRONG)], width), *gpus.gpu_rows(scene, width, bottom - 1)]
-        if count
-        else []
-    )
-    aside += _breakdown(scene, width, bottom - len(aside))
-    if not has_log:
-        return lines + aside, shown
-    left = scene.width - width - 1 if aside else scene.width
-    return lines + beside(
-        [(log_pane(scene, left, bottom), left), ([], bool(aside)), (aside, width * bool(aside))], bottom
-    ), shown
+    return lines + _lower_panes(scene, bottom), shown
+
+
+def _lower_panes(scene: Scene, height: int) -> list[Line]:
+    """The log gets the width that phases, ranks and GPUs leave."""
+    has_gpus = bool(gpus.gpus_of(scene))
+    width = _LEAST_ASIDE if has_gpus else _ASIDE_WIDTH
+    panes = [(breakdown, width)] if (breakdown := _breakdown(scene, width, height)) else []
+    left = scene.width - (width + 1) * len(panes)
+    if has_gpus:
+        width = _ASIDE_WIDTH if panes else max(_ASIDE_WIDTH, scene.width * 9 // 20)
+        width = width if scene.detail.logs and left - width >= _LEAST_ASIDE else left
+        title = parts.heading([put("GPUs", theme.STRONG)], width)
+        panes.append(([title, *gpus.gpu_rows(scene, width, height - 1)], width))
+        left -= width + 1
+    if scene.detail.logs and left > 0:
+        panes.insert(0, (log_pane(scene, left, height), left))
+    return beside([(lines, width + 1) for lines, width in panes], height)
 
 
 def _breakdown(scene: Scene, width: int, room: int) -> list[Line]:
@@ -124,6 +129,7 @@ def _run_heading(scene: Scene, shown: range) -> Line:
     facts = [
         [put_name(run.name, theme.STRONG, min(widest([run.name]), scene.width - width_of(note) - 8))],
         [parts.state_word(run)],
+        [put("still loading", theme.ACCENT)] if run.loading else [],
         [put(parts.job_text(run))] if run.job else [],
         [put(f"best {best}")] if best else [],
     ]

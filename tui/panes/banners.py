@@ -55,7 +55,7 @@ def old_banners(scene: Scene) -> list[Banner]:
 def banner_lines(banners: list[Banner], width: int, room: int) -> list[Line]:
     """As many banners as fit, and then as much of their evidence."""
     heads: list[list[str]] = []
-    for banner in banners:
+    for banner in banners[: max(0, room)]:
         head = _head(banner, width)[:room]
         if sum(map(len, heads)) + len(head) > room:
             break
@@ -115,7 +115,7 @@ def _head(banner: Banner, width: int) -> list[str]:
     if len(lines) == 2 and (when := _WHEN.search(message)) and when.start() <= len(lines[0]):
         together = [message[: when.start()], when[0].strip()]
         lines = together if len(together[1]) <= width - 3 else lines
-    return lines if len(lines) <= 2 else [lines[0], " ".join(lines[1:])]
+    return (lines or [""]) if len(lines) <= 2 else [lines[0], " ".join(lines[1:])]
 
 
 def _name_unless_in(head: list[str], banner: Banner) -> str:

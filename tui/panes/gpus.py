@@ -46,8 +46,11 @@ def host_line(host: Host, width: int) -> Line:
         style = theme.BAD if host.disk_free < _LOW_DISK else ""
         free = put(" free" if width >= 44 else "", theme.FAINT)
         readings.append([put("disk ", theme.FAINT), put(size_text(host.disk_free), style), free])
-    notes = [[put(text, theme.FAINT)] for text in (host.gpu_note, host.name) if text]
-    return [gap(), *joined([*readings, *notes], gap(2), width - 1)]
+    name = (
+        [put_name(host.name, theme.ACCENT, min(20, widest([host.name])))] if host.name and width >= 60 else []
+    )
+    note = [put(host.gpu_note, theme.FAINT)] if host.gpu_note else []
+    return [gap(), *joined([name, *readings, note], gap(2), width - 1)]
 
 
 def size_text(size: int) -> str:
@@ -102,8 +105,8 @@ def _row(gpu: Gpu, width: int, host_width: int, owner: str) -> Line:
     ]
     tail = joined(readings, gap(0), width - width_of(line) - (width > _FULL_CELL))
     room = width - width_of(line) - width_of(tail) - 2
-    note = 0 if room < 26 else min(24, room - 16)
-    if room - note >= 14:
+    note = 0 if room < 22 else max(11, min(24, room // 3))
+    if room - note >= 10:
         line += gap(), history_of(gpu, room - note)
     elif room >= 3:
         line += (

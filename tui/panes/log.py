@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from runtop.model.formatting import inert
 from runtop.model.snapshot import LogRow, LogWindow
 from runtop.model.view import LogRequest
@@ -11,6 +13,7 @@ from runtop.tui.panes.parts import heading, pointer
 from runtop.tui.scene import Scene
 from runtop.tui.state import LogPosition
 
+_DATE = re.compile(r"^\[?\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d+)?\]?[ |-]+")
 _LEVELS = {"plain": "", "warning": theme.WARNING, "error": "red"}
 
 
@@ -50,6 +53,8 @@ def log_pane(scene: Scene, width: int, height: int, *, full: bool = False) -> li
             [put(f" {window.note or ('reading…' if window.searching else 'no lines')}", theme.FAINT)],
         ]
     rows = window.rows[-(height - 1) :] if place.anchor is None else window.rows[: height - 1]
+    if not full and widest(row.text for row in rows) >= width:  # or a side pane would show only dates
+        rows = tuple(replace(row, text=_DATE.sub("", row.text)) for row in rows)
     return [title] + [
         aimed(_row(row, width, place.column, search, chosen=index == place.cursor), Target("log", "", index))
         for index, row in enumerate(rows)

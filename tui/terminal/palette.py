@@ -41,8 +41,9 @@ def _locale_is_utf8() -> bool:
     names = [os.environ.get(name, "") for name in ("LC_ALL", "LC_CTYPE", "LANG")]
     if names[:2] == ["", "C.UTF-8"] and names[2] in ("C", "POSIX"):
         return False
-    if re.search("utf-?8", next(filter(None, names), ""), re.IGNORECASE):
-        return True  # the terminal's own locale, sent by ssh, may not be installed here
+    chosen = next(filter(None, names), "")
+    if chosen in ("C", "POSIX") or "." in chosen:  # one that ssh has sent may not be installed here
+        return bool(re.search("utf-?8", chosen, re.IGNORECASE))
     return codecs.lookup(locale.getencoding()).name == "utf-8"
 
 

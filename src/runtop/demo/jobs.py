@@ -11,8 +11,9 @@ from runtop.demo import formats
 from runtop.demo.training import Recipe, Step, train
 
 Printer = Callable[[Step, Recipe], str]
+Scripts = dict[str, tuple[Printer, Recipe]]  # by file
 
-JOBS: dict[str, tuple[Printer, Recipe]] = {
+JOBS: Scripts = {
     "llama-sft/train.log": (
         formats.console,
         Recipe(6000, 1150, 0.5, 8192, 6.8, 1.6, 3e-4, eval_every=100, breaks_after=12, spike_at=640),
@@ -37,8 +38,8 @@ JOBS: dict[str, tuple[Printer, Recipe]] = {
 class Job:
     """Appends to its log the steps whose time has come."""
 
-    def __init__(self, folder: Path, file: str, started: float) -> None:
-        self._print, self._recipe = JOBS[file]
+    def __init__(self, folder: Path, file: str, started: float, scripts: Scripts = JOBS) -> None:
+        self._print, self._recipe = scripts[file]
         self._steps = train(self._recipe, started, seed=file)
         self._next = next(self._steps, None)
         self._path = folder / file
@@ -56,10 +57,10 @@ class Job:
 
 
 @contextmanager
-def simulate(folder: Path) -> Iterator[None]:
+def simulate(folder: Path, scripts: Scripts = JOBS, head_start: float = 0.0) -> Iterator[None]:
     """Write the jobs' history into `folder` at once, then their new steps until the block ends."""
-    started = time.time()
-    jobs = [Job(folder, file, started) for file in JOBS]
+    started = time.time() - head_start
+    jobs = [Job(folder, file, started, scripts) for file in scripts]
     done = threading.Event()
 
     def advance() -> None:
