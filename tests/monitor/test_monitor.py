@@ -111,6 +111,21 @@ def test_a_half_written_document_keeps_the_last_good_reading(live):
     assert live.at_step(3).runs[0].loss.count == 3
 
 
+def test_the_end_of_a_large_file_is_shown_first_and_kept_up_while_it_loads(live, monkeypatch):
+    for name, value in (("_PREVIEW_FROM_BYTES", 0), ("BLOCK_BYTES", 64), ("_PREVIEW_AGAIN_SECONDS", 0.05)):
+        monkeypatch.setattr(file_source, name, value)
+
+    def loading_at(step):
+        return [(run.step, run.loading) for run in live.look().runs] == [(step, True)]
+
+    live.append("a.log", steps(1, 60_000))
+    eventually(lambda: loading_at(60_000))
+    live.append("a.log", steps(60_001, 60_005))
+    eventually(lambda: loading_at(60_005))
+    monkeypatch.setattr(file_source, "BLOCK_BYTES", 1 << 20)
+    assert live.at_step(60_005).runs[0].loss.count == 60_005
+
+
 def test_a_parsers_exception_costs_that_file_only(live, monkeypatch):
     feed = file_source.AutoParser.feed
     monkeypatch.setattr(

@@ -14,6 +14,7 @@ class Differ:
 
     def __init__(self) -> None:
         self._lists: dict[str, list[bytes]] = {name: [] for name in _LISTS}
+        self._items: dict[str, tuple[object, ...]] = dict.fromkeys(_LISTS, ())
         self._log = b""
         self._rest = b""
 
@@ -24,7 +25,7 @@ class Differ:
         origins: dict[str, list[int | None]] = {}
         for name in _LISTS:
             items = getattr(snapshot, name)
-            encoded = [frame(item) for item in items]
+            encoded = self._encoded(name, items)
             if encoded != self._lists[name]:
                 places = {item: place for place, item in enumerate(self._lists[name])}
                 origins[name] = [places.get(item) for item in encoded]
@@ -36,6 +37,14 @@ class Differ:
             return None
         self._log, self._rest = log, rest
         return Update(replace(snapshot, log=None if same_log else snapshot.log, **fresh), origins, same_log)
+
+    def _encoded(self, name: str, items: tuple[object, ...]) -> list[bytes]:
+        """Of a thousand runs nearly all are the very objects of last time, in the same places."""
+        earlier, self._items[name] = self._items[name], items
+        if len(earlier) != len(items):
+            return [frame(item) for item in items]
+        known = zip(items, earlier, self._lists[name], strict=True)
+        return [encoding if item is old else frame(item) for item, old, encoding in known]
 
 
 def apply_update(previous: Snapshot, update: Update) -> Snapshot:

@@ -155,7 +155,8 @@ class _Answerer:
         elif time.monotonic() >= self._heartbeat_due:
             self._send(Heartbeat())
         self._loading = snapshot.loading is not None
-        pace = LOADING_PACE if self._loading else LIVE_PACE
+        # The first run to be found is what the user is waiting for.
+        pace = LIVE_PACE if not self._loading else LOADING_PACE if snapshot.runs else 0.0
         affordable = min((time.thread_time() - began) / SNAPSHOT_SHARE, HEARTBEAT_SECONDS)
         self._snapshot_due = time.monotonic() + max(pace, affordable)
 

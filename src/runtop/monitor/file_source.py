@@ -1,5 +1,7 @@
 """A file, followed from its first byte through one parser."""
 
+import math
+import time
 from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -20,6 +22,7 @@ from runtop.watch.tail import Tail
 
 BLOCK_BYTES = 1 << 20
 _PREVIEW_FROM_BYTES = 4 << 20
+_PREVIEW_AGAIN_SECONDS = 2.0
 _HEAD_BYTES, _TAIL_BYTES = 16 << 10, 128 << 10
 # After this long a silence, what the parser holds back is shown to the rules as well.
 _JUDGE_HELD_SECONDS = 2.0
@@ -47,7 +50,9 @@ class FileSource(Source):
         self._tail = Tail(found)
         self._stand_in: Feeds | None = None  # a preview, or the last good reading of a rewritten file
         large_from = _HEAD_BYTES + _TAIL_BYTES if reading.ends_only else _PREVIEW_FROM_BYTES
-        self._wants_preview = found.size > large_from and (reading.follow or reading.ends_only)
+        wants_preview = found.size > large_from and (reading.follow or reading.ends_only)
+        self._preview_at = 0.0 if wants_preview else math.inf  # monotonic
+        self._previewed = 0  # a hash of the end that is on show
         self._has_caught_up = False
         self._start_afresh()
 
@@ -93,7 +98,7 @@ class FileSource(Source):
         self._held_as: tuple[bool, bool] | None = None
 
     def _read(self) -> bool:
-        if self._wants_preview:
+        if self.loading and time.monotonic() >= self._preview_at:
             return self._preview()
         block = self._tail.read(BLOCK_BYTES)
         if block is not None:
@@ -109,15 +114,22 @@ class FileSource(Source):
         return False
 
     def _preview(self) -> bool:
-        self._wants_preview = False
+        """Show the end of the file, and again as it grows, until the reading from the start is there."""
+        self._preview_at = math.inf
         head, tail = self._tail.ends(_HEAD_BYTES, _TAIL_BYTES)
-        if batches := preview(self.origin.path, head, tail, self._reading.config):
+        has_grown, self._previewed = hash(tail) != self._previewed, hash(tail)
+        batches = preview(self.origin.path, head, tail, self._reading.config) if has_grown else []
+        if batches:
             sniffer = AutoParser(self.origin.path, self._reading.config)
             sniffer.feed(head)
+            self._drop_stand_in()
             self._stand_in = Feeds(self.origin, self._reading, lambda: self.activity)
             self._stand_in.add(batches, sniffer.format)
-        # Where the ends alone would mislead, a file that is not too large is read whole even for a glance.
-        self.loading = not self._reading.ends_only or (not batches and self.found.size < _PREVIEW_FROM_BYTES)
+        if self._reading.ends_only:
+            # Where the ends alone would mislead, a file that is not too large is read whole.
+            self.loading = not batches and self.found.size < _PREVIEW_FROM_BYTES
+        elif self._stand_in:
+            self._preview_at = time.monotonic() + _PREVIEW_AGAIN_SECONDS
         return self.loading
 
     def _take(self, block: Block) -> None:
