@@ -8,6 +8,7 @@ _STEP_NAMES = (
     "total timesteps",
     "timesteps total",
     "total env steps",
+    "total env interacts",
     "global step",
     "global steps",
     "trainer global step",

@@ -7,14 +7,13 @@ from runtop.parsers.problems import Problems
 from runtop.parsers.text import patterns
 from runtop.parsers.text.explanation import Explanation
 from runtop.parsers.text.following.follower import Follower
+from runtop.parsers.text.following.lane import Lane
 from runtop.parsers.text.following.tables import Tables
 from runtop.parsers.text.lexing.numbers import cleaned, decoded, plain, split_numbers
 from runtop.parsers.text.limits import MAX_LINE_BYTES
 from runtop.parsers.text.reading.library import LIBRARY, Entry
-from runtop.parsers.text.following.lane import Lane
 from runtop.parsers.text.stamps import time_of
 from runtop.parsers.text.template import Row
-
 
 _WRAP_INDENT = b" " * 16
 _LONGEST_WRAPPED = 4096

@@ -20,6 +20,7 @@ Kind = Literal[
     "cells",
     "box",
     "heading",
+    "announcement",  # that an evaluation follows
     "command",
     "shapes",
 ]
@@ -41,7 +42,8 @@ class Field(NamedTuple):
 
 
 BATCH = "batch"  # the name given to any counter that may start again with each epoch
-FRACTION = "fraction"  # and to an epoch that is printed with decimals
+NUMBER = "number"  # to one that opens a line with no name, and may prove to be no counter
+FRACTION = "fraction"  # to an epoch that is printed with decimals
 
 
 class Counter(NamedTuple):

@@ -5,41 +5,80 @@ from itertools import pairwise
 from runtop.model.roles import is_validation, role_of, words_of
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.stream import Standing, Stream
-from runtop.parsers.text.template import Row, Weight
+from runtop.parsers.text.template import BATCH, NUMBER, Row, Weight
 
 _LONG_BAR_SECONDS = 120
 _FASTEST_TRAINING = 1000  # steps a second; a faster bar counts bytes or rows
 _LINES_WITHOUT_A_PACER = 20
+_LINES_UNLIKE_RANKS = 16
 
 
 def is_admitted(stream: Stream, pace: Pace) -> bool:
     """Judged from the lines that `stream` holds, the newest included."""
-    key, held, pacer = stream.key, stream.held, pace.pacer
+    key, newest = stream.key, stream.held[-1].row
     if key.kind == "bare bar":
-        return pacer is None and seconds_of(held[-1].row) >= _LONG_BAR_SECONDS and could_be_training(stream)
-    if held[-1].row.template.shape == "pattern" or key.kind == "carried":
+        return pace.pacer is None and seconds_of(newest) >= _LONG_BAR_SECONDS and could_be_training(stream)
+    if newest.template.shape == "pattern" or key.kind == "carried":
         return True
+    if key.counter == NUMBER:
+        # Ranks count 0, 1, 2 as well, but not for long.
+        rises = rises_of(stream)
+        return len(rises) >= (_LINES_UNLIKE_RANKS if set(rises) == {1} else 2)
     if stream.weight is Weight.STRONG:
-        if key.counter or (len(held) > 1 and (key.has_epoch or _moved_on(stream) or _changed(stream))):
-            return True
-        if pacer is None:
-            return key.has_epoch
-        return key.is_evaluation and not _is_closing(held[-1].row)
-    if key.counter or key.has_epoch:
-        counts = [reading.counter for line in held if (reading := pace.reading(line.row, None))]
-        rises = sum(later > earlier for earlier, later in pairwise(counts))
-        if key.counter == "batch" and not key.has_epoch and not _has_a_role(held[-1].row, "lr", "grad_norm"):
-            return (
-                pacer is None
-                and rises >= 2
-                and len(held[-1].row.template.fields) > 1
-                and not _has_a_role(held[-1].row, "throughput")
-            )
-        if rises or not key.has_epoch or pacer is None:
-            return rises >= 1
+        return bool(key.counter) or _outcome_recurs(stream, pace)
+    if not newest.template.fields:
+        return _counts_for_another(stream, pace)
+    return _counts_on(stream, pace) if key.counter or key.has_epoch else _keeps_time(stream, pace)
+
+
+def rises_of(stream: Stream) -> list[float]:
+    counters = ((line.row, line.row.template.step or line.row.template.epoch) for line in stream.held)
+    counts = [row.count(counter) for row, counter in counters if counter]
+    return [later - earlier for earlier, later in pairwise(counts)]
+
+
+def _outcome_recurs(stream: Stream, pace: Pace) -> bool:
+    """A loss or a score with no step."""
+    key, held, pacer = stream.key, stream.held, pace.pacer
+    if len(held) > 1 and (key.has_epoch or _moved_on(stream) or _changed(stream)):
+        return True
     if pacer is None:
-        return len(held) >= _LINES_WITHOUT_A_PACER and _changed(stream) and _has_a_role(held[-1].row)
-    return len({line.step for line in held}) >= 3 or len({line.step for line in held} - {None}) >= (2 if _has_a_role(held[-1].row) else 3)
+        return key.has_epoch
+    if key.has_epoch and pacer.is_bar and pacer.last and is_unfinished(pacer.last):
+        return True
+    return key.is_evaluation and not _is_closing(held[-1].row)
+
+
+def _counts_for_another(stream: Stream, pace: Pace) -> bool:
+    """A line with nothing but the step, between which come lines with everything else."""
+    held = stream.held
+    is_wanted = (
+        pace.pacer is not None and pace.pacer.standing is Standing.UNCOUNTED and not pace.pacer.key.has_epoch
+    )
+    return is_wanted and len(held) > 1 and held[-1].step != held[-2].step and rises_of(stream)[-1] > 0
+
+
+def _counts_on(stream: Stream, pace: Pace) -> bool:
+    """Values with a counter, but with no loss or score among them."""
+    key, newest = stream.key, stream.held[-1].row
+    rises = sum(rise > 0 for rise in rises_of(stream))
+    if key.counter == BATCH and not key.has_epoch and not _has_a_role(newest, "lr", "grad_norm"):
+        # Loading and evaluating count like this too.
+        is_rich = len(newest.template.fields) > 1 and not _has_a_role(newest, "throughput")
+        return pace.pacer is None and rises >= 2 and is_rich
+    if not key.counter and not rises:
+        return pace.pacer is not None and _keeps_time(stream, pace)
+    are_whole = all(value.is_integer() for value in newest.measures())
+    return rises >= (3 if are_whole else 1)
+
+
+def _keeps_time(stream: Stream, pace: Pace) -> bool:
+    """Values with neither counter nor loss, which come again and again as the run goes on."""
+    held, has_a_role = stream.held, _has_a_role(stream.held[-1].row)
+    if pace.pacer is None:
+        return len(held) >= _LINES_WITHOUT_A_PACER and has_a_role and _changed(stream)
+    steps = {line.step for line in held}
+    return len(steps) >= 3 or (has_a_role and len(steps - {None}) >= 2)
 
 
 def could_be_training(bar: Stream) -> bool:
@@ -89,7 +128,9 @@ def _moved_on(stream: Stream) -> bool:
 
 
 def _changed(stream: Stream) -> bool:
-    return stream.held[0].row.measures() != stream.held[-1].row.measures() or len(stream.held) > 16
+    return stream.held[0].row.measures() != stream.held[-1].row.measures() or (
+        stream.weight is Weight.STRONG and len(stream.held) > 16
+    )
 
 
 def _has_a_role(row: Row, *roles: str) -> bool:
@@ -101,3 +142,7 @@ def _is_closing(row: Row) -> bool:
     """`test loss` and `quantized val loss` are more likely said once than `val loss` is."""
     words = words_of(f"{row.template.label} {row.template.fields[0].name}")
     return not {"test", "final"}.isdisjoint(words) or not is_validation(words[0])
+
+
+def comes_first(counter: Stream, values: Stream) -> bool:
+    return counter.held[0].row.offset < values.held[0].row.offset

@@ -17,6 +17,9 @@ class Bursts:
         self.bar_made_way = False  # the bar was wiped for the first of them, and so is drawn again at once
         self._settled = 0  # the step of the last training line
 
+    def note_wipe(self) -> None:
+        self.bar_made_way |= not self.lines
+
     def resumed_at(self, step: int) -> None:
         self._settled = min(self._settled, step)
 

@@ -3,15 +3,16 @@
 from dataclasses import replace
 
 from runtop.model.batch import Batch, Notice
+from runtop.model.roles import is_training
+from runtop.parsers.text.following.announcements import Announcements
 from runtop.parsers.text.following.facts import facts_in
+from runtop.parsers.text.following.interlude import Interlude
 from runtop.parsers.text.following.odometer import Turn
 from runtop.parsers.text.following.run import Run
 from runtop.parsers.text.following.stream import Stream
 from runtop.parsers.text.following.titles import Titles, telling_setting
 from runtop.parsers.text.limits import MAX_HELD_ROWS, MAX_STEP
-from runtop.parsers.text.template import BATCH, Row, Weight
-
-_SETTINGS_OF_A_RESTART = 2
+from runtop.parsers.text.template import BATCH, Row, Template, Weight
 
 
 class Follower:
@@ -20,47 +21,35 @@ class Follower:
         self._runs = 1
         self._done: list[Batch] = []
         self._titles = Titles()
-        self._title: str | None = None
+        self._title: str | None = None  # not given out until the log proves to hold several runs
+        self._announcements = Announcements()
+        self._interlude = Interlude()
         self._was_resumed = False
-        # Lines that would open another run. The pacer's next line tells whether they did.
-        self._interlude: list[Row] = []
-        self._waiting: set[Stream] = set()
-        self._repeated: set[str] = set()
 
     @property
     def is_steady(self) -> bool:
-        return (
-            self.run.is_steady
-            and not self._interlude
-            and not self._was_resumed
-            and not self.run.pace.is_interrupted
-        )
+        is_waiting = self._interlude.rows or self._was_resumed or self.run.pace.is_interrupted
+        return self.run.is_steady and not is_waiting
 
     def take(self, row: Row) -> None:
-        template = row.template
+        template, pace = row.template, self.run.pace
         if template.kind == "wipe":
-            self.run.bursts.bar_made_way |= not self.run.bursts.lines
-        elif template.kind in ("heading", "command"):
-            self._titles.note(row)
-            if template.kind == "command":
-                self._take_facts(row)
+            self.run.placer.bursts.note_wipe()
+        elif template.kind in ("heading", "announcement", "command"):
+            self._take_words(row)
         elif not _has_sane_counters(row):
             return
         elif template.kind == "bar":
             if template.weight and not self._is_idle_bar(row):
                 self._take_measures(row)
-        elif template.is_aside:
-            self._take_facts(row)
-        elif template.weight or (
-            template.step and not template.fields and template.step.name != BATCH and not template.label
-        ):
-            self._take_measures(row)
-        elif (
-            template.epoch
-            and not template.is_evaluation
-            and len(template.fields) + len(template.settings) < 3
-        ):
-            self.run.pace.note_epoch(row)
+        elif _is_measurement(template):
+            self._take_measures(self.run.without_false_counter(self._announcements.applied_to(row, pace)))
+        elif template.epoch:
+            if (
+                not (template.is_aside or template.is_evaluation)
+                and len(template.fields + template.settings) < 3
+            ):
+                pace.note_epoch(row)
         elif not template.step:
             self._take_facts(row)
 
@@ -79,40 +68,37 @@ class Follower:
 
     def _is_idle_bar(self, row: Row) -> bool:
         """At 0, a bar shows nothing yet, or what is left over from the epoch before."""
-        template = row.template
-        if template.step is None or row.values[template.step.slot]:
+        if row.template.step is None or row.count(row.template.step):
             return False
-        last = self.run.stream_for(row).last
-        return not template.fields or (
-            last is not None and last.template.step is not None and last.values[last.template.step.slot] > 0
-        )
+        last = self.run.stream_for(row).odometer.last
+        return not row.template.fields or (last is not None and last.counter > 0)
+
+    def _take_words(self, row: Row) -> None:
+        if row.template.is_evaluation:
+            self._announcements.note(row, self.run.pace)
+            return
+        self._titles.note(row)
+        if row.template.kind == "command":
+            self._take_facts(row)
 
     def _take_facts(self, row: Row) -> None:
-        run = self.run
-        if run.pace.pacer is None:
-            run.take_facts(row)
-            return
-        repeated = facts_in(row).keys() & (
-            run.facts.opening.keys() | {"command"}
-            if row.template.kind == "command"
-            else run.facts.opening.keys()
-        )
-        if repeated or self._interlude:
-            self._repeated |= repeated
-            run.pace.is_interrupted |= self._has_reopened
+        run, interlude = self.run, self._interlude
+        facts = facts_in(row)
+        if run.pace.pacer:
+            interlude.repeated.update(
+                name for name in facts if name in run.facts.opening or name == "command"
+            )
+        if interlude.repeated or interlude.rows:
+            run.pace.is_interrupted |= interlude.shows_a_restart
             self._hold(row)
         else:
-            run.take_facts(row)
-
-    @property
-    def _has_reopened(self) -> bool:
-        return len(self._repeated) >= _SETTINGS_OF_A_RESTART or "command" in self._repeated
+            run.facts.add(facts, is_opening=run.pace.pacer is None)
 
     def _take_measures(self, row: Row) -> None:
-        run = self.run
+        run, pacer = self.run, self.run.pace.pacer
         stream = run.stream_for(row)
         if bar := run.bar_interrupted_by(stream, row):
-            if run.pace.pacer and run.pace.pacer.is_bar and stream.is_admitted:
+            if pacer and pacer.is_bar and stream.is_admitted:
                 self._begin_run([*(held.row for held in bar.held), row])
                 return
             run.admit(bar)
@@ -121,110 +107,99 @@ class Follower:
             if self._starts_afresh(stream, row, turn):
                 self._begin_run([row])
                 return
-            if self._interlude:
-                for other in self._waiting:
-                    other.is_local |= (
-                        turn is Turn.ONWARD
-                        and other.key.rank == stream.key.rank
-                        and not other.leads
-                        and bool(other.key.counter)
-                    )
-                self._end_interlude()
+            if self._interlude.rows:
+                self._end_interlude(carried_on_by=stream if turn is Turn.ONWARD else None)
             self._was_resumed = False
         elif self._must_wait(stream, row):
-            self._waiting.add(stream)
+            self._interlude.streams.add(stream)
             self._hold(row)
             return
-        if self._title is None and run.pace.pacer is None and (row.template.weight is Weight.STRONG):
+        if self._title is None and pacer is None and row.template.weight is Weight.STRONG:
             self._title = self._titles.for_run_at(row.line)
         run.take(stream, row)
-        if self._runs > 1 and run.name is None and run.pace.pacer:
-            run.name = self._title or None
 
     def _starts_afresh(self, pacer: Stream, row: Row, turn: Turn) -> bool:
-        first = pacer.odometer.first
-        if first is None:
+        first, pace = pacer.odometer.first, self.run.pace
+        if first is None:  # with no counter, only the opening lines can tell
             return (
-                self._has_reopened
+                self._interlude.shows_a_restart
                 and not self._was_resumed
-                and self.run.pace.beats > 2
-                and self.run.pace.epoch is None
+                and pace.beats > 2
+                and pace.epoch is None
             )
         if turn is not Turn.AFRESH:
             return False
         # A log that itself begins with a resume can come back to the same checkpoint.
-        reading = self.run.pace.reading(row, None)
+        reading = pace.reading(row, None)
         began_late = first.counter > 2 * pacer.odometer.interval + 1 or (first.epoch or 0) > 1
-        return not (
-            self._was_resumed and began_late and reading is not None and reading.counter == first.counter
-        )
+        return not (self._was_resumed and began_late and reading and reading.counter == first.counter)
 
     def _must_wait(self, stream: Stream, row: Row) -> bool:
+        interlude = self._interlude
         if self.run.pace.pacer is None:
             return False
         if not stream.is_admitted:
-            return (
-                bool(self._interlude)
-                and stream.weight is not Weight.STRONG
-                and not stream.is_bar
-                and not stream.key.counter
-            )
-        if stream in self._waiting or (stream.leads and self._interlude):
+            return bool(interlude.rows) and stream.weight is not Weight.STRONG and not stream.key.counter
+        if stream in interlude.streams or (stream.leads and interlude.rows):
             return True
         return bool(stream.key.counter) and self.run.pace.turn(stream, row) is Turn.AFRESH
 
     def _hold(self, row: Row) -> None:
-        self._interlude.append(row)
-        if len(self._interlude) >= 2 * MAX_HELD_ROWS:
+        self._interlude.rows.append(row)
+        if len(self._interlude.rows) >= 2 * MAX_HELD_ROWS:
             self._end_interlude()
 
-    def _end_interlude(self) -> None:
-        rows, self._interlude = self._interlude, []
-        self._waiting.clear()
-        self._repeated.clear()
-        for row in rows:
-            if (
-                row.template.weight
-                and not row.template.is_aside
-                or row.template.step
-                and not row.template.is_aside
-            ):
+    def _end_interlude(self, carried_on_by: Stream | None = None) -> None:
+        interlude, self._interlude = self._interlude, Interlude()
+        for stream in interlude.streams:
+            # Its counter started again while the run went on.
+            if carried_on_by and stream.key.counter and stream.key.rank == carried_on_by.key.rank:
+                stream.is_local |= stream.is_admitted
+        for row in interlude.rows:
+            if _is_measurement(row.template):
                 self.run.take(self.run.stream_for(row), row)
             else:
-                self.run.take_facts(row)
+                self.run.facts.add(facts_in(row), is_opening=False)
 
     def _begin_run(self, rows: list[Row]) -> None:
-        earlier, opening, self._interlude = self.run, self._interlude, []
+        earlier, opening = self.run, self._interlude.rows
         earlier.close()
         self._runs += 1
+        self._interlude, self._was_resumed = Interlude(), False
         self.run = run = Run(str(self._runs))
-        epoch = earlier.pace.epoch
-        if epoch is not None and epoch <= 1:
-            run.pace.epoch, run.pace.epochs = epoch, earlier.pace.epochs
-        earlier.name = earlier.name or self._title or None
-        self._title = self._titles.for_run_at(rows[0].line)
-        if self._title and self._titles.command:
-            run.facts.add({"command": self._titles.command}, is_opening=True)
-        self._waiting.clear()
-        self._repeated.clear()
-        self._was_resumed = False
-        settings = {name: value for row in opening for name, value in facts_in(row).items()}
-        if not self._title and (name := telling_setting(settings, earlier.facts.opening)):
-            earlier.name = earlier.name or f"{name}={earlier.facts.opening[name]}"
-            self._title = f"{name}={settings[name]}"
-        run.name = self._title or None
+        if earlier.pace.epoch in (0, 1):
+            run.pace.epoch, run.pace.epochs = earlier.pace.epoch, earlier.pace.epochs
+        self._name_runs(earlier, opening, rows[0].line)
         self._done.append(earlier.drain())
         for row in sorted([*opening, *rows], key=lambda row: row.offset):
             self.take(row)
 
+    def _name_runs(self, earlier: Run, opening: list[Row], line: int) -> None:
+        earlier.name = earlier.name or self._title or None
+        self._title = self._titles.for_run_at(line)
+        settings = {name: value for row in opening for name, value in facts_in(row).items()}
+        if self._title and self._titles.command:
+            self.run.facts.add({"command": self._titles.command}, is_opening=True)
+        elif not self._title and (name := telling_setting(settings, earlier.facts.opening)):
+            earlier.name = earlier.name or f"{name}={earlier.facts.opening[name]}"
+            self._title = f"{name}={settings[name]}"
+        self.run.name = self._title or None
+
+
+def _is_measurement(template: Template) -> bool:
+    """Or a line that gives only the step, for the lines after it."""
+    if template.is_aside:
+        return False
+    if template.weight or template.step is None or template.fields or template.is_evaluation:
+        return bool(template.weight)
+    label = template.label
+    return not label or is_training(label) or (template.step.name != BATCH and label.count(" ") < 2)
+
 
 def _has_sane_counters(row: Row) -> bool:
-    step, epoch = row.template.step, row.template.epoch
-    if step and not (
-        0 <= row.count(step) < MAX_STEP and (step.total is None or 0 <= row.values[step.total] < MAX_STEP)
-    ):
-        return False
-    return not epoch or (
-        -1 <= row.values[epoch.slot] < MAX_STEP
-        and (epoch.total is None or 0 <= row.values[epoch.total] < MAX_STEP)
-    )
+    for counter in (row.template.step, row.template.epoch):
+        if counter and not (
+            -1 <= row.count(counter) < MAX_STEP and 0 <= (row.total(counter) or 0) < MAX_STEP
+        ):
+            return False
+    return row.template.total is None or 0 <= row.values[row.template.total] < MAX_STEP

@@ -1,6 +1,5 @@
 """Which step a run is at. One stream, the pacer, decides; lines without a counter take its word."""
 
-import math
 from bisect import bisect_right
 
 from runtop.parsers.text.following.odometer import Reading, Turn
@@ -69,12 +68,15 @@ class Pace:
             turn = stream.odometer.turn(reading, interrupted=self.is_interrupted)
             step = stream.odometer.advance(reading, turn)
         if step is None or not stream.key.counter:
-            step = self._uncounted(stream, held, reading, previous)
+            step = (
+                self._next_beat(stream, held, previous)
+                if stream is self.pacer
+                else self._borrowed_step(stream, held)
+            )
         if stream is self.pacer:
             self.beat(step)
             if len(self._marks) < MARKS_KEPT:
                 self._marks.append((row.offset, step))
-        stream.step = step
         return step
 
     def beat(self, step: int, lines: int = 1) -> None:
@@ -104,21 +106,31 @@ class Pace:
         return None
 
     def _size_up(self, stream: Stream, held: Held) -> None:
-        """At a stream's first line: is its counter the run's, and does it come before its step or after?"""
+        """At a stream's first line: does it come before its step or after, and is its counter the run's?"""
         key, pacer = stream.key, self.pacer
-        stream.leads = held.step is None and bool(self._marks) and held.row.offset < self._marks[0][0]
+        if pacer and pacer.key.counter and self._marks and held.row.offset < self._marks[0][0]:
+            # What comes before step 1 is about step 0, and later ones follow their steps.
+            opens_the_step = self._marks[0][1] == 0 or not (pacer.last and pacer.last.template.fields)
+            stream.leads = opens_the_step and (key.is_evaluation or self.is_just_before_the_start(held.row))
         reading = self.reading(held.row, held.epoch)
-        if not key.counter or reading is None or not key.is_evaluation:
-            return
+        if key.counter and key.is_evaluation and reading:
+            stream.is_local = self._counts_apart(stream, reading, held.step or 0)
+
+    def _counts_apart(self, evaluation: Stream, reading: Reading, step: int) -> bool:
+        key, pacer = evaluation.key, self.pacer
         theirs = pacer.odometer.last if pacer and pacer.key.counter else None
-        if theirs and reading.total and theirs.total:
-            stream.is_local = reading.total != theirs.total or (pacer is not None and pacer.odometer.base > 0)
-        elif key.counter == BATCH and (pacer or (reading.total and (key.label or stream.is_bar))):
-            stream.is_local = (
-                theirs is None or pacer is None or pacer.key.counter != BATCH or bool(reading.total)
+        if pacer is None or theirs is None:
+            return key.counter == BATCH and bool(
+                pacer or (reading.total and (key.label or evaluation.is_bar))
             )
-        elif theirs:
-            stream.is_local = reading.counter * 2 < (held.step or 0) and not (pacer and pacer.is_bar)
+        if reading.total and theirs.total:
+            return reading.total != theirs.total or pacer.odometer.base > 0
+        if key.counter == BATCH:
+            return pacer.key.counter != BATCH or bool(reading.total)
+        is_far_ahead = key.counter != pacer.key.counter and reading.counter > 2 * (
+            step + pacer.odometer.interval
+        )
+        return not pacer.is_bar and (reading.counter * 2 < step or (is_far_ahead and self.beats > 2))
 
     def _takes_over(self, stream: Stream) -> bool:
         pacer, standing = self.pacer, stream.standing
@@ -132,34 +144,29 @@ class Pace:
             return (stream.key.rank or 0) < (pacer.key.rank or 0)
         return stream.streak >= _STREAK_TO_TAKE_OVER
 
-    def _uncounted(
-        self, stream: Stream, held: Held, reading: Reading | None, previous: Reading | None
-    ) -> int:
-        pacer, epoch = self.pacer, held.row.template.epoch
-        whole = reading.counter if reading and epoch and epoch.name != FRACTION else None
-        if stream is pacer:
-            if whole is None and not stream.key.has_epoch and held.epoch is not None:
-                return max(int(held.epoch), -1 if self.step is None else self.step + 1)
-            if whole is None:
-                return (self.step or 0) + 1
-            stream.repeats += previous is not None and previous.counter == whole
-            return int(whole) + stream.repeats
-        if whole is not None and (pacer is None or self._counts_epochs(pacer)):
-            return int(whole)
-        if held.step is not None:
-            return held.step + (
-                math.ceil(pacer.odometer.interval)
-                if stream.leads
-                and pacer
-                and pacer.key.counter
-                and not pacer.is_bar
-                and stream.key.is_evaluation
-                else 0
-            )
-        before = bisect_right(self._marks, held.row.offset, key=lambda mark: mark[0])
-        if before:
-            return self._marks[before - 1][1]
-        return self._marks[0][1] if self._marks and pacer and not pacer.is_bar else 0
+    def _next_beat(self, stream: Stream, held: Held, previous: Reading | None) -> int:
+        """For a pacer with no counter: its epoch where that will do, and else the count of its lines."""
+        epoch = _whole_epoch(held.row)
+        if epoch is not None:
+            stream.repeats += previous is not None and previous.counter == epoch
+            return epoch + stream.repeats
+        if held.epoch is not None and not stream.key.has_epoch:
+            return max(int(held.epoch), -1 if self.step is None else self.step + 1)
+        return (self.step or 0) + 1
+
+    def _borrowed_step(self, stream: Stream, held: Held) -> int:
+        pacer, epoch = self.pacer, _whole_epoch(held.row)
+        counts_epochs = pacer is None or self._counts_epochs(pacer)
+        if counts_epochs and epoch is not None:
+            return epoch
+        if counts_epochs and held.epoch is not None and pacer and not pacer.key.has_epoch:
+            return int(held.epoch)
+        after = bisect_right(self._marks, held.row.offset, key=lambda mark: mark[0])
+        if stream.leads and after < len(self._marks):
+            return self._marks[after][1]
+        if held.step is not None and not (0 < after < len(self._marks)):
+            return held.step
+        return self._marks[after - 1][1] if after else 0
 
     def _counts_epochs(self, pacer: Stream) -> bool:
         epoch = pacer.last.template.epoch if pacer.last else None
@@ -168,3 +175,8 @@ class Pace:
         return epoch is not None or (
             self.epoch is not None and self.step is not None and 0 <= self.epoch - self.step <= 1
         )
+
+
+def _whole_epoch(row: Row) -> int | None:
+    epoch = row.template.epoch
+    return int(row.count(epoch)) if epoch and epoch.name != FRACTION else None

@@ -9,7 +9,7 @@ import numpy as np
 
 from runtop.model.batch import Floats, Ints, Points
 from runtop.model.kinds import Role
-from runtop.model.roles import is_validation, role_of
+from runtop.model.roles import is_validation, role_of, words_of
 from runtop.parsers.text.following.lane import Lane
 from runtop.parsers.text.following.stream import Key, Stream
 from runtop.parsers.text.reading.units import conversion, is_reciprocal
@@ -102,6 +102,12 @@ class Recorder:
         if key.is_evaluation and key.total is not None and not is_validation(name):
             name = f"val_{name}"
         role = role_of(name, unit)
+        if key.counter.startswith("episode") and "score" in words_of(name) and role is None:
+            return (
+                Series(name, unit, "reward")
+                if name not in self._names
+                else Series(f"{name} (episode)", unit, "reward")
+            )
         if key.after:
             name = f"{name} (after {key.after})"
         if name in self._names:

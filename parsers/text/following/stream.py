@@ -63,7 +63,6 @@ class Stream:
     leads: bool = False  # it is printed before the line of the step that it belongs to
     held: list[Held] = field(default_factory=list)
     last: Row | None = None
-    step: int | None = None
     redraw: Held | None = None  # a bar's newest state
     repeats: int = 0  # lines that shared an epoch with the one before
     streak: int = 0  # lines since the last one that set the pace

@@ -4,6 +4,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from runtop.model.roles import is_validation
 from runtop.parsers.text.limits import MAX_NUMBERS_IN_LINE
 from runtop.parsers.text.reading.meaning import template_of
 from runtop.parsers.text.reading.pairs import Findings, Pair
@@ -55,13 +56,20 @@ class Tables:
 @lru_cache(maxsize=256)
 def _under(header: Template, row: Template) -> Template | None:
     words, phrases = [cell.text for cell in header.cells], [name for name, _ in header.settings]
-    names = next((names for names in (phrases, words) if len(names) == len(row.cells)), None)
+    # Columns for evaluation stay blank in most rows.
+    without_evaluation = [name for name in phrases if not is_validation(name)]
+    names = next(
+        (names for names in (phrases, words, without_evaluation) if len(names) == len(row.cells)), None
+    )
     if names is None:
         return None
     subject = next((cell.text for cell in row.cells if cell.slot is None and cell.text), "")
     if subject and subject.lower() not in ("all", "train", "val", "valid", "test", "mean", "total"):
         return None  # one class or layer among many
-    columns = tuple((_unbracketed(name), cell) for name, cell in zip(names, row.cells, strict=True))
+    columns = tuple(
+        ("step" if name == "#" else _unbracketed(name), cell)
+        for name, cell in zip(names, row.cells, strict=True)
+    )
     record = _record("table", columns, "val" if header.is_evaluation or subject == "all" else subject)
     if record.weight is Weight.NONE or not (record.step or record.epoch or record.weight is Weight.STRONG):
         return None

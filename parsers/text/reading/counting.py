@@ -7,14 +7,14 @@ from runtop.model.roles import is_training, is_validation, vocabulary, words_of
 from runtop.parsers.counters import is_epoch, is_total_steps, step_rank
 from runtop.parsers.text.reading.pairs import Pair
 from runtop.parsers.text.reading.sketch import DECIMAL, generic
-from runtop.parsers.text.template import BATCH, FRACTION, Counter
+from runtop.parsers.text.template import BATCH, FRACTION, NUMBER, Counter
 
 # Names that are the step only when the line has no surer one, the likeliest first.
 _LOOSE = (
     "timesteps", "timestep", "env steps", "env step", "num steps", "n steps", "total num steps", "gstep", "updates",
     "update", "upd", "up", "iterations", "n iter", "num iter", "itr", "it", "stp", "steps done", "batches", "minibatch",
     "mini batch", "batch id", "step id", "iter id", "episode", "episodes", "generation", "gen", "步", "步数", "迭代",
-    "批次", "samples count",
+    "批次", "samples count", "tick", "迭代次数", "train 次数", "train 步数",
 )  # fmt: skip
 _INITIALS = ("s", "i", "t", "u", "b")  # only at the start of a line
 _EPOCH_WORDS = vocabulary("e 轮 轮次 第 epoche époque")
@@ -40,9 +40,17 @@ def sort_out(pairs: list[Pair]) -> Counting:
     steps: list[tuple[int, Counter]] = []
     unnamed: list[Counter] = []
     lead = ""
+    _name_the_epoch(pairs)
     for index, pair in enumerate(pairs):
         pair.lead = f"{lead} {pair.lead}".strip()
-        kind, rank, before = _kind_of(pair, index, opening=not counting.others, more=pair is not pairs[-1])
+        kind, rank, before = _kind_of(
+            pair,
+            index,
+            opening=not any(
+                other.is_decimal or other.name and not is_training(other.name) for other in counting.others
+            ),
+            more=pair is not pairs[-1],
+        )
         lead = f"{pair.lead} {before}".strip() if kind else ""
         counter = Counter(kind, pair.slot, pair.total if (pair.total or 0) >= 0 else None, pair.scale)
         if not kind:
@@ -61,6 +69,14 @@ def sort_out(pairs: list[Pair]) -> Counting:
         counting.others.append(Pair("", -1, lead=lead))
     _choose(counting, steps, unnamed)
     return counting
+
+
+def _name_the_epoch(pairs: list[Pair]) -> None:
+    """The 3 of `Train: 3 [50/900]`."""
+    if len(pairs) > 2 and pairs[1].is_bracketed and pairs[1].total is not None and not pairs[1].name:
+        first = pairs[0]
+        if first.name.lower() in ("train", "training") and not first.is_decimal:
+            first.name = f"{first.name} epoch"
 
 
 def _choose(counting: Counting, steps: list[tuple[int, Counter]], unnamed: list[Counter]) -> None:
@@ -90,6 +106,8 @@ def _kind_of(pair: Pair, index: int, *, opening: bool, more: bool) -> tuple[str,
             return ("", 0, "") if is_setting else ("epoch", 0, before)
         if (rank := _rank(own, first=index == 0 and is_whole)) is not None:
             if not is_whole:
+                if " ".join(words_of(own)) in ("global step", "step") and pair.is_explicit:
+                    return NUMBER if own.lower() == "step" else "step", _UNNAMED_RANK - 1, before  # 794.0
                 return ("fraction", 0, before) if own.lower() == "update" else ("", 0, "")
             is_batch = "batch" in own.lower() or own == "b"
             if is_batch and not opening and pair.total is None:

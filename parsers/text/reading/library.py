@@ -22,7 +22,21 @@ _STRUCTURE = re.compile(rb"[=|\t{#\x80-\xff]")
 _A_DECIMAL = re.compile(rb"\x02(?<![a-f]\x02)(?<!\x01:\x02)(?![a-f])")  # not within a hash or a time of day
 _A_SETTING = re.compile(rb":(?: +[\x01-\x04]| *+\S*+(?: \S++){0,2} *$)")
 _CLUES = (b"  ", b"/s", b"...", b"python", b"run ", b"deepspeed ", b"accelerate ", b"fairseq-", b"size(")
-_WORDS = (b"loss", b"acc", b"epo", b"step", b"iter", b"reward", b"batch", b"score", b"cost", b"nan")
+_WORDS = (
+    b"loss",
+    b"acc",
+    b"epo",
+    b"step",
+    b"iter",
+    b"reward",
+    b"batch",
+    b"score",
+    b"cost",
+    b"nan",
+    b"valid",
+    b"eval",
+    b"test",
+)
 _MAY_MEASURE = re.compile(b"|".join(map(re.escape, _CLUES + _WORDS)))
 _FEWEST_WORDS = 4
 

@@ -62,17 +62,23 @@ _FRACTION = pattern(
     r"\]? ?(?:/|of|out of) {0,8}\[?(?P<total><n>)(?: ?= ?(?P<ratio><n>)| ?\((?P<percent><n>) ?%\))?|/(?:\?|None|Unknown)"
 )
 _RATE = rf"{_LETTER}{{1,20}}(?: ?/ ?{_LETTER}{{1,20}}){{1,2}}"
-_GLUED = pattern(rf"(?:%|{_RATE}|{_LETTER}{{1,12}})(?![\w/]|<x>|[\"']?=)")
+_GLUED = pattern(rf"(?:%|{_RATE}|{_LETTER}{{1,12}}|/s(?:ec)?(?:/gpu)?)(?![\w/]|<x>|[\"']?=)")
 _SPACED = pattern(rf" (?P<times>[kKM] )?(?P<unit>%|{_RATE}|{_LETTER}{{1,12}}(?: per (?:sec(?:ond)?|step|batch|iter\w*))?)(?![\w/]|<x>|[\"']? ?=|:| ?\([^()]{{1,9}}\):)")  # fmt: skip
 _THEN_NUMBER = pattern(r" +<n>(?! ?\w+/)")
 _AVERAGE = pattern(
-    r" ?\( *<n> ?(?:%|[a-zA-Z]{1,3})?(?:[ ,/]+<n>)? *\)| ?(?:±|\+/?-) ?<n>%?| \[<d>\]| \(\*[^()]{1,60}\)"
+    r" {0,2}\( *<n> ?(?:%|[a-zA-Z]{1,3})?(?:[ ,/]+<n>(?:/s)?)? *\)| ?(?:±|\+/?-) ?<n>%?| \[<d>\]| \(\*[^()]{1,60}\)"
 )
 _NAME_AFTER = pattern(rf" ?((?:{_WORD})(?: (?:{_WORD})){{0,2}})(?![\w\x01-\x05]|[\"']? ?=|: *<n>)")
 _WORD_VALUE = pattern(
-    r"(?:True|False|None|true|false|null)\b|(?<==)[^\s,;|()\[\]{}]+|\[[^\[\]]{0,200}\]|\"[^\"]{0,200}\"|'[^']{0,200}'|[~.]{0,2}/\S+"
+    r"(?:True|False|None|true|false|null|[nN]/[aA])\b|(?<==)[^\s,;|()\[\]{}]+|\[[^\[\]]{0,200}\]|\"[^\"]{0,200}\"|'[^']{0,200}'|[~.]{0,2}/\S+"
 )
 _STARTS_WITH_NUMBER = pattern(r"[\[(\"'$ ]*\+?<n>")
+_VALUE_THEN_NAME = re.compile(r"(\S+) (\w+_\S+)")  # as in `mode: fast train_loss: 2.5`
+_COUNTED_UNITS = {
+    **dict.fromkeys(("epoch", "轮", "个epoch", "轮训练"), "epoch"),
+    **dict.fromkeys(("step", "iter", "步", "次迭代", "次"), "step"),
+    "batch": "batch",
+}
 _DECIMAL_COMMA = pattern(r",\x01(?![,/\w])")
 _AN_AVERAGE = re.compile(r"(?:avg|average|mean|ema|smoothed|raw|best|max|min|std|global)\.?", re.IGNORECASE)
 # Wrappers round a number are blanked; the rest holds numbers that are no values.
@@ -174,6 +180,9 @@ class _Scanner:
         pair = Pair("", self._sketch.slot(position), self._text[position])
         pair.is_explicit, pair.is_bracketed = self._separated, self._bracketed
         pair.name = self._take_phrase()
+        if self._key and pair.is_explicit and (glued := _VALUE_THEN_NAME.fullmatch(pair.name)):
+            self._found.settings.append((self._key, glued[1]))
+            pair.name, self._key = glued[2], ""
         pair.lead = " ".join(filter(None, (*self._loose, self._key)))
         self._loose, self._key = [], ""
         pairs = self._found.pairs
@@ -183,6 +192,7 @@ class _Scanner:
             and not pair.lead
             and _AN_AVERAGE.fullmatch(pair.name)
             and pairs[-1].is_decimal
+            and not _AN_AVERAGE.fullmatch(pairs[-1].name.rpartition(" ")[2])
         ):
             pair.name = f"{pairs[-1].name} {pair.name}".strip()
         if pair.is_bracketed and (rest := _LIST.match(self._text, self._at)):
@@ -230,9 +240,15 @@ class _Scanner:
                 pair.name, spaced["unit"].replace(" per ", "/").replace(" ", "")
             )
             pair.scale *= scale * MULTIPLIERS.get((spaced["times"] or " ")[0], 1.0)
+        if pair.unit and not pair.is_decimal and pair.unit.lower() in _COUNTED_UNITS:
+            pair.lead = f"{pair.lead} {pair.name}".strip()
+            pair.name, pair.unit = _COUNTED_UNITS[pair.unit.lower()], None
+        elif pair.name.lower() in ("after", "at") and not pair.is_explicit:
+            pair.name = ""
         if pair.name:
             return
         if pair.unit and "/" in pair.unit:
+            pair.unit = f"items{pair.unit}" if pair.unit[0] == "/" else pair.unit
             pair.name, pair.name_follows = pair.unit, True
         elif (
             not pair.is_bracketed and pair.total is None and (name := _NAME_AFTER.match(self._text, self._at))

@@ -34,10 +34,11 @@ _RANK = pattern(
 )
 _LEVEL = re.compile(
     r"\b(?:INFO|DEBUG|WARNING|WARN|ERROR|CRITICAL|SUCCESS|NOTICE|TRACE)\b(?::[\w.]{1,80}:(?! *[\x01-\x04]))?|\[(?:info|debug|I|D)\]"
+    r"|\[(?:INFO|DEBUG|WARNING|ERROR)\|[^\]]{1,100}\]"
 )
 _ORIGIN = pattern(
     r"[\w./\x01-]{1,120}\.(?:py|cc|cpp|cu|go|rs|lua)\b(?:[:,( ]{1,2}(?:line:? ?)?\x01(?![/.])\)?)?(?::[\w<>]{1,40})?"
-    r"|[\w.]{1,80}:[\w<>]{1,40}:\x01(?= -)|\[[\w.]{1,60}:\x01\]|\b__\w{1,20}__|\(\w{1,40}:\x01\)(?=[ \x00:]{2})"
+    r"|\b\w{1,40}\.[\w.]{1,80}:\x01(?= -)|[\w.]{1,80}:[\w<>]{1,40}:\x01(?= -)|\[[\w.]{1,60}:\x01\]|\b__\w{1,20}__|\(\w{1,40}:\x01\)(?=[ \x00:]{2})"
 )
 _A_BAR = pattern(r"%\||\[\x01:\x01[<,]")
 _REACH = 200  # how far into a line a prefix may run
@@ -80,7 +81,7 @@ def _take_logger(sketch: Sketch, prefix: Prefix) -> None:
     reach = min((at for at in (text.find("{", 0, _REACH), _REACH) if at >= 0))
     if level := _LEVEL.search(text, 0, reach):
         prefix.is_logged = True
-        prefix.is_complaint = level[0].startswith(("WARN", "ERROR", "CRITICAL"))
+        prefix.is_complaint = level[0].lstrip("[").startswith(("WARN", "ERROR", "CRITICAL"))
         start = (
             level.start()
             if _A_VALUE.search(text, 0, level.start()) or _A_BAR.search(text, 0, level.start())

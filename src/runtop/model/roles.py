@@ -13,7 +13,9 @@ def vocabulary(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_WORD = re.compile(r"m(?:AP|AR|IoU|Acc|Dice)|IoU|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_a-zA-Z]+")
+_WORD = re.compile(
+    r"m(?:AP|AR|IoU|Acc|Dice)|IoU|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_a-zA-Z]+"
+)
 # Names in other languages, and names written without a break, in the words that the rules below know.
 _SPELLED_OUT = {
     "损失": "loss", "損失": "loss", "손실": "loss", "потери": "loss", "pérdida": "loss", "perdida": "loss",
@@ -23,37 +25,55 @@ _SPELLED_OUT = {
     "測試": "test", "训练": "train", "訓練": "train", "学習": "train", "平均": "avg",
 }  # fmt: skip
 _FOREIGN = re.compile("|".join(_SPELLED_OUT), re.IGNORECASE)
-_RUN_TOGETHER = re.compile(r"(train|valid|val|test|eval|avg|total|mean|grad|learning)(loss|acc|accuracy|norm|rate)")
-_ABBREVIATIONS = {"trl": ("train", "loss"), "tel": ("val", "loss"), "vloss": ("val", "loss")}
+_RUN_TOGETHER = re.compile(
+    r"(train|valid|val|test|eval|avg|total|mean|grad|learning)(loss|acc|accuracy|norm|rate)"
+)
+_ABBREVIATIONS = {
+    "trl": ("train", "loss"),
+    "tel": ("val", "loss"),
+    "vloss": ("val", "loss"),
+    "ret": ("return",),
+}
 
-_VALIDATION = vocabulary("val valid validation validate validating eval evaluation evaluate evaluating dev vali")
+_VALIDATION = vocabulary(
+    "val valid validation validate validating eval evaluation evaluate evaluating dev vali cv"
+)
 _HELD_OUT = _VALIDATION | vocabulary("test testing tst heldout holdout")
 _TRAINING = vocabulary("train training trn tr")
 _LOSS = vocabulary("loss losses logloss mlogloss cost nll xent crossentropy objf criterion")
 _NOT_A_LOSS = vocabulary(
     "scale scaler scaling weight weights coef coeff coefficient lambda factor time reader best min max lowest "
-    "std var count ratio tokens alpha beta patience threshold delta diff"
+    "std var count ratio tokens alpha beta patience threshold delta diff every interval num fn ppl"
 )
 _SCORES = vocabulary(
     "acc accuracy accu acy auc auroc auprc map mar ap bleu sacrebleu rouge chrf iou miou macc mdice dice prec "
     "precision recall hmean fscore psnr ssim ndcg mrr mcc em"
 )
+_LOSS_TERM = re.compile(r"[lL]_[a-z]\w*")
 _SCORE_PHRASE = re.compile(r"\b(?:f 1|top \d+|exact match|pass \d+|r 2)\b")
 _NOT_A_SCORE = vocabulary("loss err error time steps grad threshold thr mixed best")
-_LR = re.compile(r"\b(?:lrs?|l r|learn(?:ing)? rates?)\b(?! (?:decay|scale|mult|warmup|factor|gamma|steps?)\b)")
-_GRAD_NORM = re.compile(r"^(?:train )?(?:total |global )?(?:norm|gn|grdn|grad)$|\bg ?norm\b|\bgrad(?:ient)?s? (?:l 2 )?norms?\b")
+_LR = re.compile(
+    r"\b(?:lrs?|l r|learn(?:ing)? rates?)\b(?! (?:decay|scale|mult|warmup|factor|gamma|steps?)\b)"
+)
+_GRAD_NORM = re.compile(
+    r"^(?:train )?(?:total |global )?(?:norm|gn|grdn|grad)$|\bg ?norm\b|\bgrad(?:ient)?s? (?:l 2 )?norms?\b"
+)
 _THROUGHPUT = re.compile(
     r"\b(?:[wuitfs]ps|tgs|throughput|speed)\b|\w (?:per (?:gpu |device )?)?(?:sec|second)\b|\w per s\b"
     r"|\b(?:toks?|tokens|imgs?|images|it|iters|samples|words|steps|examples|seqs?|frames) s$"
 )
 _PER_SECOND = re.compile(r"[^\W\d]\s?/\s?(?:gpu/|device/)?s(?:ec(?:ond)?)?(?![a-z])", re.IGNORECASE)
 _A_STEP = r"(?:it|iter|iteration|step|batch|update)"
-_TIME_PER_STEP = re.compile(rf"\b(?:[mu]?s|secs?|seconds?|time) (?:per )?{_A_STEP}\b")
+_TIME_PER_STEP = re.compile(
+    rf"\b(?:[mu]?s|secs?|seconds?|time) (?:per )?{_A_STEP}(?: in)?(?: [mu]?s| sec\w*| avg| mean)?$"
+)
 _STEP_TIME = re.compile(
-    rf"^(?:train |perf )?(?:time|dt|seconds|step avg|batch cost)$|\b{_A_STEP} (?:time|timing|duration)\b"
+    rf"^(?:train |perf )?(?:time|dt|seconds|step avg|batch cost|batch t|s b|updt s)$|\b{_A_STEP} (?:time|timing|duration)\b"
 )
 # Words that say how a loss was averaged, not which part of it this is.
-_PLAIN = _LOSS | _TRAINING | vocabulary("step batch iter avg average mean running current cur reduced s smoothed")
+_PLAIN = (
+    _LOSS | _TRAINING | vocabulary("step batch iter avg average mean running current cur reduced s smoothed")
+)
 _TOTAL = vocabulary("total tot all overall sum")
 
 
@@ -86,13 +106,19 @@ def role_of(name: str, unit: str | None = None) -> Role | None:
         return None if held_out else role
     if "/" in name and role_of(name.rpartition("/")[2]) == "accuracy":
         return "accuracy"  # loss/top-1
-    if not _LOSS.isdisjoint(words) or "cross entropy" in phrase:
+    if not _LOSS.isdisjoint(words) or "cross entropy" in phrase or _LOSS_TERM.fullmatch(name):
         if not _NOT_A_LOSS.isdisjoint(words) or unit in SECONDS_IN:
             return None
         return "val_loss" if held_out else "loss"
     if not {"reward", "rewards", "rew", "return", "returns"}.isdisjoint(words):
-        return "reward" if {"std", "min", "max", "best", "scale", "code", "time"}.isdisjoint(words) else None
-    is_score = not _SCORES.isdisjoint(words) or _SCORE_PHRASE.search(phrase)
+        return (
+            "reward"
+            if {"std", "min", "max", "best", "scale", "code", "time", "timing"}.isdisjoint(words)
+            else None
+        )
+    is_score = (
+        not _SCORES.isdisjoint(words) or (held_out and "score" in words) or _SCORE_PHRASE.search(phrase)
+    )
     return "accuracy" if is_score and _NOT_A_SCORE.isdisjoint(words) else None
 
 
@@ -111,7 +137,11 @@ def _role_in_training(name: str, phrase: str, unit: str | None) -> Role | None:
         return "throughput"
     is_rate = _THROUGHPUT.search(phrase) and unit not in SECONDS_IN
     is_duration = re.search(r"(?<!per )(?<!tokens )(?<!samples )(?<!tok )(?<!gpu )\bsec(?:ond)?$", phrase)
-    return "throughput" if is_rate and not is_duration and "loss" not in phrase else None
+    return (
+        "throughput"
+        if is_rate and not is_duration and "loss" not in phrase and not phrase.endswith("total tokens")
+        else None
+    )
 
 
 def choose_main_loss(counts: Mapping[str, int]) -> str | None:

@@ -12,12 +12,12 @@ from runtop.parsers.text.reading.shapes import mappings, pairs, table
 from runtop.parsers.text.reading.shapes.shape import Shape
 from runtop.parsers.text.reading.sketch import Sketch, generic, pattern
 from runtop.parsers.text.reading.units import MULTIPLIERS
-from runtop.parsers.text.template import BATCH, Counter, Field, Template, Weight
+from runtop.parsers.text.template import BATCH, NUMBER, Counter, Field, Template, Weight
 
 _COUNT = r"(?P<count><n>)(?P<times>[kMG]?)/(?:(?P<total><n>)[kMG]?|\?|Unknown|--)"
 _CLOCK = r"(?:\x01 days?, )?\x01:\x01(?::\x01)?"
 _RATE = r"(?:(?P<rate><n>)|\?)(?P<rate_times>[kM](?=it))? ?(?P<unit>[A-Za-z]{1,12} ?/ ?[A-Za-z]{1,12})"
-_TIMES = rf" \[(?P<elapsed>{_CLOCK})(?:<[^,\]]{{1,24}})?, +{_RATE}"
+_TIMES = rf" \[(?P<elapsed>{_CLOCK})(?:<[^,\]]{{1,24}})?(?:, +{_RATE}|(?<=[\x01?])(?=[,\]]))"
 _TQDM = (
     pattern(rf"(?:(?:<n>%)?\|[^|]{{0,400}}\| *|<n>% +){_COUNT}{_TIMES}"),
     pattern(rf"(?P<count><n>)(?P<times>[kMG]?)(?:[A-Za-z]{{1,9}}|/(?P<total><n>)){_TIMES}"),
@@ -95,6 +95,8 @@ def _read_bar(sketch: Sketch, prefix: Prefix, bar: re.Match[str]) -> list[Templa
         weight = Weight.STRONG
     elif is_evaluation or _CHORES.search(label) or (unit and not _STEP_UNITS.search(unit)):
         weight = Weight.NONE
+    elif fields and all(pair.name for pair in described.pairs):
+        weight = Weight.STRONG
     else:
         trains = _TRAINS.search(label) or template.epoch or bar.re is _DRAWN[0]
         weight = (
@@ -107,9 +109,20 @@ def _read_bar(sketch: Sketch, prefix: Prefix, bar: re.Match[str]) -> list[Templa
     carries = bar.re is not _DRAWN[0] and not is_evaluation
     carried = tuple(field for field in fields if carries and _changes_once_an_epoch(field))
     fields = tuple(field for field in fields if field not in carried) + (() if is_evaluation else rate)
-    is_global = template.step is not None and template.step.name != BATCH and template.step.total is None
+    is_global = (
+        template.step is not None
+        and template.step.name not in (BATCH, NUMBER)
+        and template.step.total is None
+    )
     template = replace(
-        template, kind="bar", shape="bar", label="", logger="", settings=(), is_evaluation=is_evaluation, elapsed=elapsed
+        template,
+        kind="bar",
+        shape="bar",
+        label="",
+        logger="",
+        settings=(),
+        is_evaluation=is_evaluation,
+        elapsed=elapsed,
     )
     redraw = replace(template, fields=fields, weight=weight, step=template.step if is_global else count)
     once = replace(template, kind="carried", step=None, epoch=None, is_evaluation=True)

@@ -17,11 +17,12 @@ _SOURCE_CODE = pattern(
 )
 # Namespace(lr=0.1, ...) and Dropout(p=0.1) say how things were set up.
 _CALL = pattern(r"(?:^|[\s\x00:=])(?:[A-Z][\w\x01]{2,60}|dict)\(\w{1,60}=")
+_COMPARISON = pattern(r"[\w)\]] [=!]= [\w\x01]")
 _ASSIGNMENT = pattern(r"\s*[\w.\x01]{1,80} = [^=]*[*(\[#]")
 
 
 def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
-    if _SOURCE_CODE.match(sketch.text):
+    if _SOURCE_CODE.match(sketch.text) or _COMPARISON.search(sketch.text):
         return [Template(stamp=prefix.stamp)]
     is_setup = _CALL.search(sketch.text) or _ASSIGNMENT.match(sketch.text)
     without_noise(sketch)

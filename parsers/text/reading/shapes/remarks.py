@@ -2,16 +2,19 @@
 
 import re
 
+from runtop.model.roles import is_training
+from runtop.parsers.text.reading.naming import scope_in
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.shape import Shape
-from runtop.parsers.text.reading.sketch import Sketch, pattern
+from runtop.parsers.text.reading.sketch import BREAK, Sketch, pattern
 from runtop.parsers.text.reading.units import UNITS
-from runtop.parsers.text.template import Cell, Field, Template
+from runtop.parsers.text.template import Cell, Field, Kind, Template
 
 _HEADING = pattern(r"\s*(?:#{1,4} (?P<marked>\w[^:]{0,200}+)|(?P<plain>\w.{0,300}):)\s*")
 _SIZE = pattern(r"torch\.Size\(\[([\x01\x03, ]*+)\]\)")
 _JOURNEY = pattern(r"\s*(?P<name>\w[\w ]{0,40}?) went from (?P<first><n>) to (?P<last><n>)\.?\s*")
 _DURATION = pattern(r"\s*(?P<value><n>) ?(?P<unit>[a-z]{1,7})\s*")
+_ANNOUNCEMENT = re.compile(r"[^\W\d_]{1,20}(?: [^\W\d_]{1,20}){0,2} ?(?::|\.{0,6})")
 _FEWEST_SHAPES = 4
 
 
@@ -35,6 +38,8 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
                 "values", "remark", (Field(f"total time ({unit})", sketch.slot(duration.start("value"))),)
             )
         ]
+    if announced := _announcement(text):
+        return [announced]
     heading = None if prefix.is_logged or text[:1].isspace() else _HEADING.fullmatch(text)
     if heading and not re.search(r"(?i)epoch|step|iter|traceback|error|warning", text):
         title = sketch.excerpt(*heading.span(heading.lastgroup or 0))
@@ -42,10 +47,19 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
     return []
 
 
+def _announcement(text: str) -> Template | None:
+    words = text.replace(BREAK, " ").strip(" \t=*#->[]|")
+    if not _ANNOUNCEMENT.fullmatch(words) or scope_in(words) not in ("val", "test") or is_training(words):
+        return None
+    kind: Kind = "heading" if words.endswith(":") else "announcement"
+    return Template(kind, "remark", label=scope_in(words), is_evaluation=True)
+
+
 SHAPE = Shape(
     "remark",
     read,
     {
+        "=== Validation results ===": {},
         "small model with dropout:": {},
         "[torch.Size([8, 4]), torch.Size([8]), torch.Size([2, 8]), torch.Size([2])]": {},
         "Error went from 0.5 to 0.25": {"first error": 0.5, "last error": 0.25},

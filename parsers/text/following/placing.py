@@ -1,0 +1,115 @@
+"""Gives the lines of admitted streams their steps, and holds back those whose step a later line decides."""
+
+from runtop.parsers.text.following.bursts import Bursts
+from runtop.parsers.text.following.lane import Lane
+from runtop.parsers.text.following.pace import Pace
+from runtop.parsers.text.following.recorder import Recorder
+from runtop.parsers.text.following.stream import Held, Stream
+from runtop.parsers.text.limits import MAX_HELD_ROWS
+from runtop.parsers.text.template import Row
+
+Span = tuple[Lane, int, int]  # a lane's lines from one position up to another
+
+
+class Placer:
+    def __init__(self, pace: Pace, recorder: Recorder) -> None:
+        self.bursts = Bursts()
+        self._pace = pace
+        self._recorder = recorder
+        self._ahead: list[tuple[Stream, Row]] = []  # printed before the line of their step
+
+    @property
+    def holds_lines(self) -> bool:
+        return bool(self.bursts.lines or self._ahead)
+
+    def place(self, stream: Stream, held: Held) -> None:
+        pace, row = self._pace, held.row
+        if stream.is_bar:
+            self._redraw(stream, held)
+        elif not _repeats(stream, row):
+            pacer = pace.pacer
+            step = pace.place(stream, held)
+            is_newest = pacer and pacer.last and not stream.key.counter and row.offset >= pacer.last.offset
+            if is_newest and pacer and pacer.is_bar and stream.key.kind != "carried":
+                self.bursts.lines.append((stream, row))
+            elif is_newest and stream.leads and stream is not pace.pacer:
+                self._ahead.append((stream, row))
+            else:
+                self._recorder.add(stream, row, step)
+        if self._ahead and stream is pace.pacer:
+            self._release_ahead(pace.step or 0)
+        if len(self.bursts.lines) + len(self._ahead) >= MAX_HELD_ROWS:
+            self.close([])
+
+    def skip(self, spans: list[Span], ends: list[tuple[Stream, Row]]) -> bool:
+        """Take all of `spans`, which end in `ends`; or none, if a line of theirs might do more than count on."""
+        pace = self._pace
+        readings = [pace.reading(row, pace.epoch) for _, row in ends]
+        for (lane, start, _), (stream, _), reading in zip(spans, ends, readings, strict=True):
+            last = stream.odometer.last
+            if not (reading and last and stream.last) or stream.last.offset != lane.offset(start - 1):
+                return False
+            if reading.epoch != last.epoch or not (stream is pace.pacer or pace.only_echoes(stream)):
+                return False
+        if len(readings) > 1 and len({reading and reading.epoch for reading in readings}) > 1:
+            return False
+        for (lane, start, stop), (stream, row), reading in zip(spans, ends, readings, strict=True):
+            assert reading
+            odometer = stream.odometer
+            odometer.interval = lane.intervals.item(stop - 1) or odometer.interval
+            odometer.last, stream.last, step = reading, row, int(odometer.base + reading.counter)
+            if stream is pace.pacer:
+                pace.beat(step, stop - start)
+            pace.note_epoch(row)
+            # The redraw that was held back goes with the span, and the span's last is held in its place.
+            held_back = int(stream.is_bar)
+            if held_back:
+                stream.redraw, self.bursts.bar_made_way = Held(row, step, None), False
+            self._recorder.add_span(stream, lane, start - held_back, stop - held_back)
+        return True
+
+    def close(self, streams: list[Stream]) -> None:
+        pacer, step = self._pace.pacer, self._pace.step or 0
+        self._release_bursts(step)
+        self._release_ahead(step + int(pacer.odometer.interval if pacer else 0))
+        for stream in streams:
+            self._record_redraw(stream)
+
+    def _redraw(self, bar: Stream, held: Held) -> None:
+        """One point for each value of the counter, from its last redraw."""
+        before = self._pace.step
+        step = self._pace.place(bar, held)
+        if bar.redraw and bar.redraw.step != step:
+            self._record_redraw(bar)
+        bar.redraw = Held(held.row, step, None)
+        if bar is self._pace.pacer:
+            went_on = before is not None and step >= before
+            if self.bursts.lines:
+                self._release_bursts(step if self.bursts.bar_made_way and went_on else before or 0)
+            self.bursts.bar_made_way = False
+            if not went_on:
+                self.bursts.resumed_at(step - 1)
+
+    def _record_redraw(self, bar: Stream) -> None:
+        if bar.redraw:
+            self._recorder.add(bar, bar.redraw.row, bar.redraw.step or 0)
+            bar.redraw = None
+
+    def _release_bursts(self, step: int) -> None:
+        for stream, row, at in self.bursts.release(step):
+            self._recorder.add(stream, row, at)
+
+    def _release_ahead(self, step: int) -> None:
+        for stream, row in self._ahead:
+            self._recorder.add(stream, row, step)
+        self._ahead.clear()
+
+
+def _repeats(stream: Stream, row: Row) -> bool:
+    """A bar carries old values along, and a logger with two handlers prints each line twice."""
+    last = stream.last
+    if last is None:
+        return False
+    if stream.key.kind == "carried":
+        return str(last.measures()) == str(row.measures())
+    return row.template.step is not None and last.values == row.values and last.template == row.template

@@ -1,0 +1,149 @@
+"""Which of a line's pairs are metrics, and the names that tell evaluation from training."""
+
+import re
+from dataclasses import replace
+from itertools import count
+
+from runtop.model.formatting import inert
+from runtop.model.roles import is_training, is_validation, role_of, vocabulary, words_of
+from runtop.parsers.text.limits import MAX_NAME_LENGTH
+from runtop.parsers.text.reading.pairs import Pair
+from runtop.parsers.text.reading.sketch import generic
+from runtop.parsers.text.reading.units import UNITS
+from runtop.parsers.text.template import Field
+
+OUTCOMES = ("loss", "val_loss", "accuracy", "reward")
+PROSE = vocabulary(
+    "to from in into with for by and or the a an than on at as be been has have will not took takes using use "
+    "found loaded loading saving saved setting set got but it this that we you if over after every"
+)
+
+_NEVER_METRICS = re.compile(
+    r"(?:^| )(?:pid|ppid|port|rank|seed|lineno|line|version|v num|id|idx|uid|eta|etc|remaining|remain|left"
+    r"|percentage|timestamp|date|world size|code|errno|n parameters)$"
+    r"|^(?:eta|remaining|remain|time left|left time|estimated)\b|^(?:progress|percent|completed?|done)$"
+)
+_IDENTIFIERS = vocabulary("gpu device node worker process thread cuda fold level v")  # unless a unit follows
+_COPULA = re.compile(r"(?: (?:is|was|are|of|at|now|about|equals|reached))+$|[为是]$", re.IGNORECASE)
+_UNIT_IN_NAME = re.compile(r"(.+?) ?[\[(]([^()\[\]]+)[\])]")
+_COUNTED_THINGS = re.compile(
+    r"per_|tok|sample|img|image|(?<![a-z])it_|(?:iter|word|step|example|seq|frame)s_"
+)
+
+
+def is_outcome(name: str, unit: str | None = None) -> bool:
+    return role_of(generic(name), unit) in OUTCOMES
+
+
+def scope_in(words: str) -> str:
+    """The last word that says which data was used: "train", "val" or "test"."""
+    for word in reversed(words_of(generic(words))):
+        if is_validation(word) or is_training(word):
+            return "train" if is_training(word) else "test" if word.startswith("t") else "val"
+    return ""
+
+
+def is_tidy(name: str, *, most_words: int) -> bool:
+    words = name.split()
+    return 0 < len(words) <= most_words and (PROSE.isdisjoint(map(str.lower, words)) or name in ("A", "a"))
+
+
+def metrics_among(pairs: list[Pair]) -> tuple[list[Pair], int]:
+    """The pairs that may be metrics, and how many words of the line are left over."""
+    metrics: list[Pair] = []
+    loose = 0
+    lead = ""
+    for pair in pairs:
+        loose += len(pair.lead.split())
+        lead = f"{lead} {pair.lead}".strip()
+        name, unit = _split_unit(_name_of(pair, lead, metrics), pair.unit)
+        phrase = " ".join(words_of(name))
+        if _NEVER_METRICS.search(phrase) or (phrase in _IDENTIFIERS and not unit):
+            continue
+        if _is_metric_name(name, pair):
+            metrics += _both_sides(replace(pair, name=name, unit=unit, lead=lead))
+            lead = ""
+        else:
+            loose += len(name.split())
+            lead = f"{lead} {name}".strip()
+    return metrics, loose
+
+
+def named(pairs: list[Pair], scope: str) -> tuple[tuple[Field, ...], bool]:
+    """A field for each pair, and whether the whole line is an evaluation's."""
+    scope = scope or _scope_of_outcomes([pair.name for pair in pairs if is_outcome(pair.name, pair.unit)])
+    fields: dict[str, Field] = {}
+    nearest = ""
+    for pair in pairs:
+        name = inert(pair.name)
+        scope = scope_in(pair.lead) or scope
+        own = scope_in(name)
+        nearest = own or scope_in(pair.lead) or nearest
+        applies = nearest if name in fields else scope
+        if not own and applies in ("val", "test"):
+            name = held_out(name, applies)
+        elif name in fields and pair.lead:
+            name = f"{pair.lead.split()[-1]} {name}"
+        if name in fields:
+            name = next(numbered for n in count(2) if (numbered := f"{name} ({n})") not in fields)
+        fields[name] = Field(name, pair.slot, pair.unit, pair.scale)
+    telling = [name for name in fields if is_outcome(name)] or list(fields)
+    return tuple(fields.values()), bool(telling) and all(map(is_validation, telling))
+
+
+def held_out(name: str, scope: str) -> str:
+    return name if role_of(generic(name)) in ("lr", "grad_norm") else f"{scope}_{name}"
+
+
+def _scope_of_outcomes(names: list[str]) -> str:
+    """In `val acc 0.9, f1 0.8`, the f1 is the evaluation's as well."""
+    losses = [name for name in names if role_of(generic(name)) in ("loss", "val_loss")]
+    is_held_out = names and is_validation(names[0]) and all(map(is_validation, losses))
+    return scope_in(names[0]) if is_held_out and not any(map(is_training, names)) else ""
+
+
+def _name_of(pair: Pair, lead: str, earlier: list[Pair]) -> str:
+    name = pair.name if pair.name.endswith("r.") else _COPULA.sub("", pair.name).strip(" .")
+    if not pair.is_decimal:
+        return name
+    if not name and pair.slot >= 0 and is_outcome(lead):
+        return lead  # loss -- 0.5
+    if not name and earlier and pair.unit in ("ms", "s") and not (lead or pair.is_bracketed):
+        return "time"  # loss 0.5 | 120.5 ms
+    if len(words_of(name)) == 1 and scope_in(name):
+        # loss: train 0.5, val 0.6
+        before = earlier[-1].name if earlier and scope_in(earlier[-1].name) else ""
+        subject = " ".join(word for word in re.split(r"[ _]", lead or before) if not scope_in(word))
+        return f"{name} {subject}" if is_outcome(subject) else name
+    return name
+
+
+def _split_unit(name: str, unit: str | None) -> tuple[str, str | None]:
+    found = _UNIT_IN_NAME.fullmatch(name)
+    if found and unit is None and (found[2] in UNITS or re.search(r"/s(?:ec)?\b|^m?s/", found[2])):
+        return found[1], UNITS.get(found[2], found[2])
+    if unit is None and (suffix := re.search(r"(?<=[a-z])_(ms|s|sec|seconds)$", name)):
+        return name, None if _COUNTED_THINGS.search(name) else UNITS[suffix[1]]
+    return name, unit
+
+
+def _is_metric_name(name: str, pair: Pair) -> bool:
+    if not name or len(name) > MAX_NAME_LENGTH:
+        return False
+    if not pair.is_decimal:
+        is_fraction = pair.total is not None and not pair.name_follows
+        if pair.is_bracketed or is_fraction or (len(words_of(name)) == 1 and scope_in(name)):
+            return False
+    if role_of(generic(name), pair.unit) and (pair.is_explicit or pair.is_decimal or len(name.split()) < 3):
+        words = name.lower().split()
+        return len(words) < 9 and words[-1] not in PROSE and not (pair.name_follows and words[0] in PROSE)
+    return is_tidy(name, most_words=6 if pair.is_explicit else 3 if pair.is_decimal else 2)
+
+
+def _both_sides(pair: Pair) -> list[Pair]:
+    """`train/val loss: 0.5/0.6` is two metrics; in `loss: 0.5/0.6` the second is an average."""
+    sides = re.fullmatch(r"(.*?)(\w+)/(\w+)(.*)", pair.name)
+    if not sides or pair.total is None or role_of(generic(pair.name)) in ("throughput", "step_time"):
+        return [pair]
+    first, second = (f"{sides[1]}{side}{sides[4]}" for side in sides.group(2, 3))
+    return [replace(pair, name=first), replace(pair, name=second, slot=pair.total, lead="")]
