@@ -4,6 +4,7 @@ import re
 
 from runtop.model.batch import Batch, Format, NotALogError, UnreadableError
 from runtop.model.config import Config
+from runtop.parsers.allocator import reuse_freed_memory
 from runtop.parsers.delimited.parser import DelimitedParser
 from runtop.parsers.documents.parser import DocumentParser
 from runtop.parsers.ends import newest, shortened_document
@@ -26,6 +27,7 @@ class AutoParser:
     """Holds the first bytes back until they settle the format; `pending` shows its best guess meanwhile."""
 
     def __init__(self, path: str, config: Config, *, explain: bool = False) -> None:
+        reuse_freed_memory()
         self._path = path
         self._config = config
         self._explain = explain

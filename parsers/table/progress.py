@@ -107,7 +107,7 @@ class Progress:
     def _spread(self, key: SeriesKey, epochs: Ints) -> Ints:
         """Epochs as steps, moved up wherever a series has several points in one epoch."""
         previous = np.nan_to_num(self._latest[key][0]) if key in self._latest else math.nan
-        repeats = np.cumsum(np.diff(epochs, prepend=previous) == 0) + self._repeats[key]
+        repeats: Ints = np.cumsum(np.diff(epochs, prepend=previous) == 0) + self._repeats[key]
         self._repeats[key] = int(repeats[-1])
         return epochs + repeats
 

@@ -57,8 +57,8 @@ class _Family:
         """For each record, the index of its tags, or -1."""
         if self._sorted is None:
             known = np.frombuffer(b"".join(self._known), np.uint64).reshape(len(self._known), -1)
-            order = np.argsort(known @ self._weights)
-            self._sorted = (known @ self._weights)[order], order, known
+            unsorted = (known @ self._weights).astype(np.uint64)
+            self._sorted = np.sort(unsorted), np.argsort(unsorted), known
         hashes, order, known = self._sorted
         fixed = records.view(np.uint64) & self._mask
         guesses = order.take(hashes.searchsorted(fixed @ self._weights), mode="clip")
@@ -100,10 +100,10 @@ class Templates:
         """The intact, familiar records that lie between `start` and `stop`."""
         self._count_at_search = self._count
         codes = np.frombuffer(data[start:stop] + bytes(HEADER_BYTES + 8), np.uint8)
-        starts = np.flatnonzero((codes[12:] == 0x09) & (codes[7:-5] == 0) & (codes[3:-9] == 0))
+        starts = np.flatnonzero((codes[12:] == 0x09) & ((codes[7:-5] | codes[3:-9]) == 0))
         sizes = _windows(codes, 2)[starts].view("<u2").astype(np.int64) + HEADER_BYTES + FOOTER_BYTES
         sizes[starts + sizes > stop - start] = 0
-        groups = []
+        groups: list[_Group] = []
         for size in self._by_size.keys() & np.flatnonzero(np.bincount(sizes)).tolist():
             indices = np.flatnonzero(sizes == size)
             records = _windows(codes, _padded(size))[starts[indices]].view(np.uint8).reshape(len(indices), -1)
@@ -189,7 +189,7 @@ def _all_intact(records: Bytes, size: int) -> bool:
         (masked_crc(bytes(length)) - MASK_DELTA) & _ALL_ONES
     )
     checksums[:] = rotated << 15 | rotated >> 17
-    return bool(extend(_ALL_ONES, rows.tobytes()) == _ALL_ONES)  # type: ignore[no-untyped-call]
+    return bool(extend(_ALL_ONES, rows.tobytes()) == _ALL_ONES)
 
 
 def _steps(records: Bytes, width: int) -> Ints:

@@ -15,7 +15,7 @@ _LIKE_A_LENGTH = re.compile(rb"(?=[^\0].?.?.?\0\0\0\0)", re.DOTALL)
 
 
 def masked_crc(data: bytes) -> int:
-    crc: int = crc32c(data)  # type: ignore[no-untyped-call]
+    crc: int = crc32c(data)
     return ((crc >> 15 | crc << 17) + MASK_DELTA) & 0xFFFFFFFF
 
 
