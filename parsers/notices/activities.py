@@ -30,7 +30,7 @@ ACTIVITIES = (
         "checkpoint",
         "saving|save|checkpoint|snapshotting|writing model",
         r"\bsav(?:ing|ed)\b|\bsave (?:the )?(?:model|checkpoint|ckpt|best)|\bcheckpointing (?:at|to|\w+\.\.)"
-        r"|\bsnapshotting\b|\bwriting (?:model|checkpoint)",
+        r"|\bsnapshotting\b|\bwriting (?:model|checkpoint)|\bloading checkpoint",
     ),
     Sign(
         "evaluating",

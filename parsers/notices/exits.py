@@ -6,9 +6,12 @@ import signal
 from runtop.model.batch import Notice, NoticeKind, Place
 from runtop.parsers.notices.sign import quote
 
-CLUES = frozenset(
-    ["exit", "return code", "with code", "with status", "signal", "sigint", "sigterm", "sigkill", "sighup", "sigquit", "sigxcpu", "sigsegv", "sigabrt", "sigbus", "sigill", "sigfpe", "killed", "terminated", "on fault", "aborted", "bus error", "illegal ins", "point exception", "hangup"]
+_CLUES = (
+    "exit|return code|with code|with status|signal|sigint|sigterm|sigkill|sighup|sigquit|sigxcpu|sigsegv"
+    "|sigabrt|sigbus|sigill|sigfpe|killed|terminated|on fault|aborted|bus error|illegal ins|point exception"
+    "|hangup"
 )
+CLUES = frozenset(_CLUES.split("|"))
 
 _SHELL_WORDS = {
     "killed": "SIGKILL",

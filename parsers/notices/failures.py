@@ -25,7 +25,8 @@ _MEMORY = (
     Sign(
         "oom",
         "alloc|memoryerror",
-        r"can(?:'t|not) allocate memory(?! in static)|std::bad_alloc|(?<![a-z])(?:Array)?MemoryError(?::|$)"
+        r"(?:error: .*|fork: |Errno 12\] |CPUAllocator: )can(?:'t|not) allocate memory(?! in static)"
+        r"|std::bad_alloc|(?<![a-z])(?:Array)?MemoryError(?::|$)"
         r"|DefaultCPUAllocator: not enough memory|cannot allocate vector of size",
         "host",
         in_warnings=False,
@@ -122,7 +123,7 @@ _SCHEDULERS = (
     Sign(
         "killed", "due to", r"cancelled (?:at \S+ )?due to (?P<detail>node failure|job requeue)", fatal=True
     ),
-    Sign("killed", ": evicted|  evicted", r"(?:reason|status): +Evicted", "eviction", True),
+    Sign("killed", "n: evicted|s: evicted|  evicted", r"(?:reason|status): +Evicted", "eviction", True),
     Sign(
         "killed",
         "cancelled at|term_",
@@ -193,8 +194,8 @@ _NUMBERS = (
     ),
     Sign(
         "nonfinite",
-        "nan|nans",
-        r"returned nan values|tensor had nan values"
+        "nan|nans|inf detected",
+        r"returned nan values|tensor had nan values|\b(?:nan|inf) detected in output of"
         r"|error: .*(?:contains?|found|encountered|detected)\b.*\bnans?\b"
         r"|error: .*\bnans?\b.* (?:found|encountered|detected)|invalid value \(nan\) encountered",
         "a tensor",

@@ -99,6 +99,6 @@ def _exception(raised: Raised, signs: tuple[Sign, ...], place: Place) -> Notice 
         return replace(known, fatal=known.fatal or raised.uncaught)
     if (ending := exits.read_exit(raised.message, place)) and ending.kind != "finished":
         return ending
-    relayed = raised.name in _LAUNCHER_EXCEPTIONS
+    relayed = raised.name in _LAUNCHER_EXCEPTIONS or raised.in_thread
     fatal = raised.uncaught or raised.name == "ChildFailedError"
     return Notice("crash", quote(raised.message), place, raised.name, fatal, echo=relayed)

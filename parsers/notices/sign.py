@@ -7,6 +7,10 @@ from functools import cached_property
 from runtop.model.batch import Notice, NoticeKind, Place
 
 _LONGEST_QUOTE = 400
+# The date, level and place in the source, which would fill a banner before the message began.
+_LOG_PREFIX = re.compile(
+    r"[EWFI]\d{4} [^\]]{0,250}\] |(?:\[(?:\d{4}-|[EWF][ \d])[^\]]{0,120}\] ?)(?:\[[^\]]{0,60}\] ){0,3}"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +43,8 @@ class Sign:
 
 def quote(message: str, telling_from: int = 0) -> str:
     """Enough of a message to show, and in a long one the part that matters."""
+    if (prefix := _LOG_PREFIX.match(message)) and prefix.end() <= telling_from:
+        message, telling_from = message[prefix.end() :], telling_from - prefix.end()
     if telling_from > _LONGEST_QUOTE // 2:
         message = "…" + message[telling_from - 40 :]
     return message.strip()[:_LONGEST_QUOTE]

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from runtop.parsers.notices.prefixes import is_below_error
 
-CLUES = ("traceback", "exception ignored", "logging error", '  file "')
+CLUES = ("traceback", "exception ignored", "exception in thread", "logging error", '  file "')
 
 _HEADER = "Traceback (most recent call last)"
 _FORGIVEN = re.compile(r"Exception ignored |--- Logging error ---")
+_THREAD = re.compile(r'Exception in thread [^"]')
 _EXCEPTION = re.compile(
     r"(?:\^C)*((?:[\w<>]+\.)*_?[A-Z]\w*[a-z]\w*|(?:\w+\.)+(?:\w*error|timeout))(?::(?: |$)|$)"
 )
@@ -23,6 +24,7 @@ class Raised:
     message: str
     harmless: bool  # printed as a warning, or by a destructor or a log handler
     uncaught: bool
+    in_thread: bool
 
 
 @dataclass(slots=True)
@@ -30,6 +32,7 @@ class _Open:
     harmless: bool
     uncaught: bool
     margin: int = 0  # width of a log prefix that is repeated on each of its lines
+    in_thread: bool = False
     is_group: bool = False
     has_header: bool = True
     in_frame: bool = False  # the line before was indented
@@ -40,6 +43,7 @@ class Tracebacks:
         self.open: dict[int | None, _Open] = {}  # by rank
         self._forgiven: set[int | None] = set()
         self._last_harmless = self._last_header_harmless = False
+        self._thread_failed = False
         self._lines = 0
 
     @property
@@ -53,6 +57,7 @@ class Tracebacks:
         if chained or _FORGIVEN.search(message):
             self._forgiven.add(rank)
             return True
+        self._thread_failed |= _THREAD.search(message) is not None
         if (start := message.find(_HEADER)) >= 0:
             self._begin(labels, message[:start], rank)
             return True
@@ -70,9 +75,8 @@ class Tracebacks:
         # Only the hook that PyTorch installs for uncaught exceptions labels a traceback with "[rankN]: ".
         uncaught = not lead and "[rank" in labels and labels.endswith("]: ")
         margin = len(lead) if re.match(r"[WEID]\d{4} ", lead) else 0
-        self.open[rank] = _Open(
-            warning or rank in self._forgiven, uncaught, margin, "Exception Group" in lead
-        )
+        self.open[rank] = _Open(warning or rank in self._forgiven, uncaught, margin, self._thread_failed)
+        self.open[rank].is_group, self._thread_failed = "Exception Group" in lead, False
         self._last_header_harmless = self.open[rank].harmless
         self._forgiven.discard(rank)
         self._lines = 0
@@ -95,4 +99,6 @@ class Tracebacks:
             return False
         del self.open[rank]
         self._last_harmless = traceback.harmless
-        return Raised(found[1].rpartition(".")[2], message, traceback.harmless, traceback.uncaught)
+        return Raised(
+            found[1].rpartition(".")[2], message, traceback.harmless, traceback.uncaught, traceback.in_thread
+        )

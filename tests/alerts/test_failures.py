@@ -42,6 +42,22 @@ def test_an_error_after_which_steps_go_on_does_not_fail_the_run():
     assert (judged.state, alert.severity, alert.evidence["times"]) == ("stopped", "info", 2)
 
 
+def test_a_later_resume_does_not_make_a_death_of_an_error_that_was_survived():
+    resumed = series("loss", falling(150), steps=[*range(1, 101), *range(51, 101)])
+    assert not alarms(resumed, said("oom", 20), said("resumed", 100))
+
+
+def test_a_helper_thread_that_fails_at_shutdown_does_not_fail_a_complete_run():
+    parts = LOSS, said("crash", 100, "BrokenPipeError", echo=True)
+    assert verdict(*parts, step=100, total_steps=100).state == "finished"
+    assert verdict(*parts, step=100, total_steps=500).state == "failed"
+
+
+def test_a_dashboard_that_cannot_connect_is_not_the_cause():
+    parts = said("crash", 100, "ConnectionError"), said("killed", 100, "cancelled", fatal=True)
+    assert outline(LOSS, *parts) == [("killed", 100, True)]
+
+
 def test_steps_that_a_dying_process_flushes_do_not_hide_its_death():
     assert outline(LOSS, said("crash", 80, "KeyError", fatal=True)) == [("crash", 80, True)]
 

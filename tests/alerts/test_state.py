@@ -41,6 +41,12 @@ def test_a_stall_is_judged_by_the_runs_own_pace():
     assert verdict(every(600), settings=AlertSettings(stall_after=60), **live).state == "stalled"
 
 
+def test_a_fast_run_shows_as_stalled_before_the_alert_is_due():
+    early, overdue = (verdict(every(0.2), silent_for=seconds, seen_growing=True) for seconds in (50, 100))
+    assert (early.state, early.recheck_in) == ("running", 10)
+    assert (overdue.state, overdue.alerts, overdue.recheck_in) == ("stalled", (), 80)
+
+
 def test_an_evaluation_may_take_long_but_not_for_ever():
     parts = every(1), said("evaluating", 100)
     assert verdict(*parts, silent_for=1500, seen_growing=True).state == "running"

@@ -50,7 +50,7 @@ def select(points: Points, which: Mask | Ints, values: Floats | None = None) -> 
 
 def last_of(points: Points, count: int) -> Points:
     """The newest points, in arrays that do not keep a large batch alive."""
-    if len(points) <= count + 64:
+    if len(points) <= count + 8:
         return points[-count:]
     return select(points, np.arange(len(points) - count, len(points)))
 

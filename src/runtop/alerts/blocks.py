@@ -9,7 +9,7 @@ from runtop.alerts.arrays import join, last_of, select
 from runtop.alerts.rule import Rule
 from runtop.model.batch import Points
 
-LOOK_BACK = 256  # points before the new ones that a rule may read
+LOOK_BACK = 256  # the most points before the new ones that a rule may read
 
 
 class BlockRule(Rule):
@@ -21,6 +21,11 @@ class BlockRule(Rule):
 
     smallest_block: ClassVar[int] = 2
     largest_block: ClassVar[int] = 8192
+
+    @property
+    def look_back(self) -> int:
+        """How many points to keep for the next batch."""
+        return self.block_size
 
     def forget(self) -> None:
         self.count = 0
@@ -43,7 +48,7 @@ class BlockRule(Rule):
                 self.block_size = min(max(self.count // 16, self.smallest_block), self.largest_block)
                 self._room = self.block_size
             start = stop
-        self._tail = last_of(seen, LOOK_BACK)
+        self._tail = last_of(seen, min(self.look_back, LOOK_BACK))
 
     def judge(self, seen: Points, start: int, stop: int) -> None:
         """Check new points, all of one block. `count` is the number before them."""

@@ -9,6 +9,7 @@ from runtop.alerts.errors.episodes import Episodes
 from runtop.alerts.errors.sightings import Sightings
 from runtop.alerts.progress import Cursor, Doings, Position, Steps
 from runtop.alerts.rule import Rule, Subject
+from runtop.alerts.rules.overflow import ReducedScale
 from runtop.alerts.rules.registry import RULES
 from runtop.alerts.rules.throughput import ARRIVAL
 from runtop.model.alert_settings import AlertSettings
@@ -16,7 +17,6 @@ from runtop.model.batch import Batch, Notice, Place, Points
 from runtop.model.roles import is_validation, series_key
 
 MOST_SERIES = 20_000  # metrics times ranks
-_SCALE_IN_NOTICES = "reduced loss scale"
 _CHUNK = 1 << 16  # points at a time, so that temporary arrays stay in the processor's cache
 
 
@@ -38,6 +38,7 @@ class Judge:
         self.episodes = Episodes(file)
         self.sightings = Sightings(file, settings)
         self._settings = settings
+        self._scale = ReducedScale()
         self._series: dict[tuple[str, int | None], _Series | None] = {}
         self._training: list[_Series] = []
         self._metrics_of: dict[type[Rule], set[str]] = defaultdict(set)
@@ -57,7 +58,7 @@ class Judge:
         """Where each series of the training itself stands."""
         return [(each.subject, each.cursor.position) for each in self._training if each.cursor.position]
 
-    def went_back(self) -> list[Place]:
+    def went_back(self) -> list[tuple[Place, int]]:
         return [each.cursor.went_back for each in self._training if each.cursor.went_back]
 
     def _observe(self, points: Points) -> None:
@@ -89,7 +90,7 @@ class Judge:
                 self.rules[kind] += watching
                 rules += watching
         evaluates = role == "val_loss" or is_validation(name)
-        is_training = not evaluates and name not in (ARRIVAL, _SCALE_IN_NOTICES) and bool(rules)
+        is_training = not evaluates and name not in (ARRIVAL, ReducedScale.metric) and bool(rules)
         evaluations = Steps() if evaluates and len(self.evaluations) < 4 else None
         series = _Series(subject, rules, Cursor(self.file), evaluations)
         self._training += [series] * is_training
@@ -100,10 +101,8 @@ class Judge:
         self.doings.note(notice)
         self.episodes.note(notice)
         self.sightings.note(notice)
-        if notice.kind == "overflow" and (scale := _number(notice.detail)) is not None:
-            place = notice.place
-            step, offset, line = (np.array([each or 0]) for each in (place.step, place.offset, place.line))
-            self._observe(Points(_SCALE_IN_NOTICES, step, np.array([scale]), None, offset, line))
+        if notice.kind == "overflow" and (points := self._scale.points_of(notice)):
+            self._observe(points)
 
 
 def _feed(rules: list[Rule], points: Points, start: int, stop: int) -> None:
@@ -111,10 +110,3 @@ def _feed(rules: list[Rule], points: Points, start: int, stop: int) -> None:
         chunk = points if stop - start == len(points) <= _CHUNK else points[first : min(first + _CHUNK, stop)]
         for rule in rules:
             rule.observe(chunk)
-
-
-def _number(text: str) -> float | None:
-    try:
-        return float(text.rstrip("."))
-    except ValueError:
-        return None

@@ -27,7 +27,7 @@ class Cursor:
 
     def __init__(self, file: str) -> None:
         self.position: Position | None = None
-        self.went_back: Place | None = None
+        self.went_back: tuple[Place, int] | None = None  # where it last did, and from which step
         self._file = file
         self._since_going_back = 1 << 40
 
@@ -42,7 +42,8 @@ class Cursor:
             # Steps that keep going back are jumbled lines, not restarts.
             restarts = backs[np.diff(backs, prepend=-self._since_going_back) >= 8]
             found = [(int(index), int(before[index])) for index in restarts]
-            self.went_back, self._since_going_back = place_of(points, int(backs[-1])), -int(backs[-1])
+            self.went_back = place_of(points, int(backs[-1])), int(before[backs[-1]])
+            self._since_going_back = -int(backs[-1])
         self._since_going_back += len(steps)
         stride = int(steps[-1]) - (int(steps[-2]) if len(steps) > 1 else previous)
         count = len(steps) + (last.count if last else 0)

@@ -1,33 +1,21 @@
 """Whether a run that has not failed is running, stalled, finished or just old."""
 
 from dataclasses import dataclass
-from statistics import median
 
 from runtop.alerts.case import Case
 from runtop.alerts.incident import Incident, at_step
-from runtop.alerts.rules.gaps import Gaps, usual_pace
+from runtop.alerts.pace import Pace
+from runtop.alerts.rules.gaps import usual_pace
 from runtop.model.batch import Place
 from runtop.model.formatting import format_duration
 from runtop.model.kinds import State
-from runtop.model.roles import SECONDS_IN
 
 # Well before NCCL's ten minutes, and longer than most saves.
 _SHORTEST_STALL_SECONDS = 180.0
 # While a run starts, evaluates or saves, and until it has shown its pace.
 _LONG_WAIT_SECONDS = 1800.0
+_OVERDUE_SECONDS = 60.0
 _WRITER_GONE_SECONDS = 5.0
-_FEWEST_GAPS = 4
-
-
-@dataclass(frozen=True, slots=True)
-class Pace:
-    usual: float | None  # seconds between writes
-    longest: float
-
-    @property
-    def patience(self) -> float:
-        """How long the next line may take before its absence means anything."""
-        return min(max(2 * (self.usual or 0), 2.0), 60.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,29 +23,6 @@ class Standing:
     state: State
     recheck_in: float | None = None
     incident: Incident | None = None
-
-
-def pace_of(case: Case) -> Pace:
-    """The slower of what the stamps say and what was seen: a buffered log arrives in bursts."""
-    seen, stamps = case.context.arrival_gaps, Gaps.leading(case)
-    usual = [median(seen)] if len(seen) >= _FEWEST_GAPS else []
-    if stamps and stamps.usual is not None:
-        usual.append(stamps.usual)
-    elif (printed := _printed_interval(case)) is not None:
-        usual.append(printed)
-    stalls = [each.evidence["seconds"] for each in Gaps.report(case)]
-    pauses = [pause for pause in stamps.pauses if pause not in stalls] if stamps else []
-    return Pace(max(usual, default=None), max((*seen, *pauses), default=0.0))
-
-
-def _printed_interval(case: Case) -> float | None:
-    for judge in case.judges:
-        for subject, position in judge.positions():
-            if subject.role == "step_time" and subject.unit in SECONDS_IN and position.count >= _FEWEST_GAPS:
-                seconds = position.value * SECONDS_IN[subject.unit]
-                if 0 < seconds * position.stride < _LONG_WAIT_SECONDS:
-                    return seconds * position.stride
-    return None
 
 
 def standing_of(case: Case, pace: Pace, *, is_busy: bool) -> Standing:
@@ -78,8 +43,10 @@ def standing_of(case: Case, pace: Pace, *, is_busy: bool) -> Standing:
     if context.silent_for <= allowed and not context.superseded:
         if all_but_done and left == 1 and context.silent_for > pace.patience:
             return Standing("finished")
-        due = pace.patience if all_but_done and left == 1 else allowed
-        return Standing("running", due - context.silent_for)
+        if all_but_done and left == 1:
+            return Standing("running", pace.patience - context.silent_for)
+        is_watched = (alive or context.seen_growing) and not gone and job_state != "SUSPENDED"
+        return _within_allowance(case, pace, allowed, is_watched=bool(is_watched))
     if all_but_done:
         return Standing("finished")
     if gone:
@@ -87,6 +54,21 @@ def standing_of(case: Case, pace: Pace, *, is_busy: bool) -> Standing:
     if job_state != "SUSPENDED" and (alive or context.seen_growing) and not context.superseded:
         return Standing("stalled", _recheck_of_stall(context.silent_for), _stall(case, pace))
     return Standing("stopped")
+
+
+def _within_allowance(case: Case, pace: Pace, allowed: float, *, is_watched: bool) -> Standing:
+    """A fast run shows as stalled before the alert, which may end the job, is due."""
+    silent_for = case.context.silent_for
+    if is_watched and allowed == _SHORTEST_STALL_SECONDS and not case.settings.stall_after:
+        overdue = max(_OVERDUE_SECONDS, _allowed_by_pace(case, pace))
+        if silent_for <= overdue:
+            return Standing("running", overdue - silent_for)
+        return Standing("stalled", allowed - silent_for)
+    return Standing("running", allowed - silent_for)
+
+
+def _allowed_by_pace(case: Case, pace: Pace) -> float:
+    return max(case.settings.stall_factor * (pace.usual or 0), 2 * pace.longest)
 
 
 def _steps_left(case: Case) -> int | None:
@@ -113,7 +95,7 @@ def _allowed_silence(case: Case, pace: Pace, is_busy: bool) -> float:
     settings, context = case.settings, case.context
     if settings.stall_after:
         return settings.stall_after
-    allowed = max(_SHORTEST_STALL_SECONDS, settings.stall_factor * (pace.usual or 0), 2 * pace.longest)
+    allowed = max(_SHORTEST_STALL_SECONDS, _allowed_by_pace(case, pace))
     is_known = context.seen_growing or context.writer_alive or context.job
     if is_busy or _says_busy(case) or (is_known and (pace.usual is None or not case.newest)):
         return max(allowed, _LONG_WAIT_SECONDS)

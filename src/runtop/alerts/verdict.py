@@ -1,23 +1,23 @@
 """A run's state and alerts, from the judges of its files and the clock."""
 
-import posixpath
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from runtop.alerts.case import Case
+from runtop.alerts.checkpoints import with_checkpoint
 from runtop.alerts.errors.failures import failures_of
-from runtop.alerts.incident import Incident
 from runtop.alerts.judge import Judge
 from runtop.alerts.merge import merged
+from runtop.alerts.pace import pace_of
 from runtop.alerts.rules.registry import RULES
 from runtop.alerts.rules.straggler import silent_ranks
-from runtop.alerts.state import Standing, pace_of, standing_of
+from runtop.alerts.state import Standing, standing_of
 from runtop.model.alert import Alert
 from runtop.model.alert_settings import AlertSettings
 from runtop.model.batch import Notice
-from runtop.model.context import Checkpoint, RunContext
+from runtop.model.context import RunContext
 from runtop.model.kinds import SEVERITY_RANK, AlertKind, State
 
 MOST_ALERTS = 100  # for each run
@@ -28,7 +28,6 @@ _KIND_ORDER: tuple[AlertKind, ...] = (
     "gpu_throttle", "throughput_drop", "gpu_idle", "time_limit",
 )  # fmt: skip
 _PAUSES = ("evaluating", "checkpoint")
-_WORTH_GOING_BACK = ("nonfinite", "divergence", "loss_collapse")
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +60,7 @@ def decide(
     if standing.incident:
         keyed[f"{standing.incident.kind} after {context.step}"] = standing.incident
     alerts = [
-        *merged(_with_checkpoint(each, context) for each in incidents if each.kind != "stall"),
+        *merged(with_checkpoint(each, incidents, context) for each in incidents if each.kind != "stall"),
         *(each.alert(f"stall after {each.place.step}") for each in incidents if each.kind == "stall"),
         *(incident.alert(key) for key, incident in keyed.items()),
     ]
@@ -84,22 +83,3 @@ def by_urgency(alerts: Iterable[Alert]) -> list[Alert]:
 def _bounded(alerts: list[Alert]) -> tuple[Alert, ...]:
     alerts.sort(key=lambda each: (each.active, each.severity != "info", each.step or 0))
     return tuple(sorted(alerts[-MOST_ALERTS:], key=lambda each: each.step or 0))
-
-
-def _with_checkpoint(incident: Incident, context: RunContext) -> Incident:
-    if incident.kind not in _WORTH_GOING_BACK or incident.severity == "info":
-        return incident
-    earlier = [each for each in context.checkpoints if _is_before(each, incident)]
-    if not earlier:
-        return incident
-    path = max(earlier, key=lambda each: (each.step is not None, each.step or 0, each.time)).path
-    detail = " · ".join(filter(None, (incident.detail, f"resume from {posixpath.basename(path)}")))
-    return replace(incident, detail=detail, evidence=incident.evidence | {"checkpoint": path})
-
-
-def _is_before(checkpoint: Checkpoint, incident: Incident) -> bool:
-    """The trouble may have begun anywhere after the last good point."""
-    good, place = incident.evidence.get("last_good_step"), incident.place
-    if checkpoint.step is None:
-        return place.time is not None and checkpoint.time < place.time
-    return checkpoint.step <= good if isinstance(good, int) else checkpoint.step < (place.step or 0)

@@ -20,5 +20,14 @@ def test_it_clears_once_the_loss_is_back():
     assert (alert.kind, alert.active) == ("divergence", False)
 
 
+def test_a_log_with_one_line_an_epoch():
+    (alert,) = alarms(series("loss", np.interp(np.arange(30), [0, 5, 15, 29], [2, 1, 0.8, 2.5])))
+    assert (alert.kind, alert.step) == ("divergence", 16)
+
+
+def test_a_loss_that_grows_from_the_start():
+    assert "divergence" in [alert.kind for alert in alarms(series("loss", 1.3 ** np.arange(40)))]
+
+
 def test_a_slight_rise_and_overfitting_are_not_divergence():
     assert not alarms(bent((1000, 1), (1600, 1.15)), series("val_loss", np.linspace(1, 5, 2000)))

@@ -70,6 +70,12 @@ def test_the_last_checkpoint_from_before_the_trouble_is_named():
     assert alert.detail.endswith("resume from checkpoint-100")
 
 
+def test_a_collapse_that_follows_a_nan_names_a_checkpoint_from_before_the_nan():
+    saved = tuple(Checkpoint(f"ckpt-{step}", step, step) for step in (50, 100))
+    parts = series("loss", changed(LOSS, 101, to=0)), series("grad_norm", changed(LOSS, 100, to=nan))
+    assert [alert.evidence["checkpoint"] for alert in alarms(*parts, checkpoints=saved)] == ["ckpt-50"] * 2
+
+
 def test_going_back_to_a_checkpoint_clears_it():
     loss = [*changed(LOSS, 150, to=nan), *LOSS[100:102]]
     assert outline(series("loss", loss, steps=[*range(1, 201), 101, 102])) == [("nonfinite", 150, False)]

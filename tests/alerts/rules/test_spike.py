@@ -30,6 +30,21 @@ def test_a_loss_near_zero_may_double():
     assert not alarms(series("loss", changed(2 * 0.98 ** np.arange(400) + 0.001, 350, 355, times=3)))
 
 
+def test_an_explosion_counts_in_the_first_points_and_below_zero():
+    assert outline(series("loss", [2.3, 2.1, 2.0, 900, 3e5])) == [("loss_spike", 4, True)]
+    assert outline(series("loss", changed(noisy(300) - 2, 200, to=500))) == [("loss_spike", 200, True)]
+
+
+def test_a_loss_that_climbs_as_the_learning_rate_warms_up():
+    assert not alarms(series("loss", np.interp(np.arange(900), [0, 10, 60, 900], [0.07, 0.1, 1.3, 0.3])))
+
+
+def test_a_validation_loss_counts_only_if_there_is_no_other():
+    jumped = series("val_loss", changed(LOSS, 500, times=5))
+    assert outline(jumped, main_loss=None) == [("loss_spike", 500, True)]
+    assert not alarms(series("loss", LOSS), jumped)
+
+
 def test_a_resume_is_no_spike():
     steps = [*range(1, 501), *range(11, 511)]
     assert not alarms(series("loss", [*LOSS[:500], *LOSS[10:510]], steps=steps))

@@ -53,6 +53,11 @@ def test_what_python_prints(tmp_path, code, expected):
     assert [(each.kind, each.detail) for each in notices_in(printed)] == expected
 
 
+def test_an_error_in_another_thread_is_taken_for_an_effect(tmp_path):
+    code = "import threading\nt = threading.Thread(target=lambda: 1 / 0)\nt.start()\nt.join()\n{}[1]"
+    assert [each.echo for each in notices_in(printed_by(tmp_path, code))] == [True, False]
+
+
 def test_source_lines_in_a_traceback_are_not_errors():
     text = 'Traceback (most recent call last):\n  File "a.py"\n    fail("CUDA out of memory")\nKeyError: 1'
     assert [(each.kind, each.place.line) for each in notices_in(text)] == [("crash", 4)]

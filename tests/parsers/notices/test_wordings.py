@@ -44,6 +44,10 @@ def test_the_rank_comes_from_the_label_or_the_launchers_report():
     assert read("failed (exitcode: -11) local_rank: 5 (pid: 7)").place.rank == 5
 
 
+def test_the_quote_leaves_out_the_log_prefix():
+    assert read("E0102 03:04:05.6 7 api.py:7] failed (exitcode: -9)").text == "failed (exitcode: -9)"
+
+
 def test_an_error_at_the_end_of_a_huge_line_is_found_and_quoted_briefly():
     notice = read("x" * 1_000_000 + " OSError: [Errno 28] No space left on device")
     assert notice.kind == "disk_full"

@@ -11,6 +11,7 @@ from runtop.model.kinds import AlertKind
 Said = tuple[Notice, str]  # and in which file
 
 _ROOT_KINDS = ("oom", "disk_full", "device_error")
+_NETWORK_ERRORS = ("ConnectionError", "ConnectionRefusedError", "MaxRetryError", "ReadTimeout", "gaierror")
 _FAULTS = ("SIGSEGV", "SIGBUS", "SIGILL", "SIGFPE")
 _KILLINGS = {
     "node failure": "Killed by a node failure",
@@ -38,6 +39,8 @@ def first_cause(said: Sequence[Said]) -> Said:
     if len({file for _, file in own}) > 1:
         # Files give no common order, but a rank that only waited for another did not start it.
         own.sort(key=lambda each: (each[0].kind == "comm_error", each[0].kind != "killed"))
+    # Dashboards and hubs print these and carry on.
+    own.sort(key=lambda each: not each[0].fatal and each[0].detail.endswith(_NETWORK_ERRORS))
     first = own[0][0]
     if first.kind == "killed" and first.detail != "cancelled":
         return own[0]
@@ -65,7 +68,9 @@ def incident_of(notice: Notice, file: str, step: int | None) -> Incident:
     """`step` is the run's, for a notice in a file that counts none."""
     place = notice.place
     step = step if place.step is None else place.step
-    rank = "" if place.rank is None or notice.kind == "killed" else f" on rank {place.rank}"
+    # Most kills hit every rank, and the first to say so is no more to blame than the rest.
+    hit_all = notice.kind == "killed" and notice.detail != "SIGKILL"
+    rank = "" if place.rank is None or hit_all else f" on rank {place.rank}"
     return Incident(
         cast(AlertKind, "crash" if notice.kind == "overflow" else notice.kind),
         "critical",

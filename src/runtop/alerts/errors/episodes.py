@@ -22,6 +22,10 @@ class Episode:
     fatal: bool
     resumed: bool = False
 
+    def ended_the_attempt(self, reached: int | None) -> bool:
+        """Whether it is why the run started again, having reached a step."""
+        return self.fatal or (self.last.step is not None and (reached or 0) <= self.last.step)
+
 
 class Episodes:
     def __init__(self, file: str) -> None:
@@ -33,7 +37,7 @@ class Episodes:
 
     def note(self, notice: Notice) -> None:
         latest = self.latest
-        if notice.kind == "resumed" and latest and (latest.fatal or latest.last.step is not None):
+        if notice.kind == "resumed" and latest and latest.ended_the_attempt(notice.place.step):
             self.latest = replace(latest, resumed=True)
         if notice.kind not in ERROR_KINDS and not notice.fatal:
             return

@@ -85,8 +85,8 @@ def _add_survived(survived: dict[str, Incident], notice: Notice, file: str, coun
 
 def _outcome(episode: Episode, judge: Judge, case: Case) -> _Outcome:
     last = episode.last
-    went_back = any(place.offset > last.offset for place in judge.went_back())
-    if episode.resumed or (went_back and last.step is not None):
+    reached = [step for place, step in judge.went_back() if place.offset > last.offset]
+    if episode.resumed or (last.step is not None and any(map(episode.ended_the_attempt, reached))):
         return "restarted"
     if any(_goes_on(case, episode, file, each.place) for file, each in case.newest.items()):
         return "restarted" if episode.fatal else "survived"
@@ -95,7 +95,9 @@ def _outcome(episode: Episode, judge: Judge, case: Case) -> _Outcome:
     complete = bool(context.total_steps) and (context.step or 0) >= (context.total_steps or 0) - 1
     if not episode.fatal and complete and finished and finished.offset > last.offset:
         return "survived"
-    return "open"
+    # Helper threads often fail as the interpreter shuts down.
+    in_helpers = all(each.echo and not each.fatal and each.kind == "crash" for each in episode.notices)
+    return "survived" if in_helpers and (complete or finished) else "open"
 
 
 def _goes_on(case: Case, episode: Episode, file: str, newest: Place) -> bool:

@@ -30,7 +30,7 @@ class Collapse(StreakRule):
     def describe(self, onset: Onset) -> Incident:
         message = f"{self.subject.metric} stuck at 0 since step {onset.place.step}"
         if onset.good_value is None:
-            return Incident("loss_collapse", "critical", onset.place, message, "from its first value")
+            return Incident("loss_collapse", "critical", onset.place, message, "no other value before it")
         # A loss that has sunk below its printed digits has converged.
         converged = abs(onset.good_value) <= _ROUNDS_TO_ZERO
         return Incident(

@@ -18,13 +18,14 @@ from runtop.model.batch import Place, Points
 from runtop.model.formatting import format_value
 
 _LASTING = 3  # blocks
-_FEWEST_BLOCKS = 6
+_FEWEST_BLOCKS, _SETTLED_POINTS = 6, 10
 _LEVELS_KEPT = 32
 _SIGMAS = 6.0
+_FROM_THE_START = 20.0  # times the factor
 
 
 class Divergence(BlockRule):
-    smallest_block = 3
+    smallest_block = 2
 
     @classmethod
     def applies_to(cls, subject: Subject, settings: AlertSettings) -> bool:
@@ -33,9 +34,10 @@ class Divergence(BlockRule):
     def forget(self) -> None:
         super().forget()
         self._levels: deque[float] = deque(maxlen=_LEVELS_KEPT)  # each block's median
+        self._ends: deque[Place] = deque(maxlen=_LEVELS_KEPT // 2)
         self._opening = self._best = self._limit = math.inf
-        self._last_good: Place | None = None
-        self._reaches_zero = False
+        self._last_good = Place()
+        self._has_settled = self._reaches_zero = False
 
     def learn(self, seen: Points, stop: int) -> None:
         level = median(seen.values[stop - min(self.block_size, LOOK_BACK) : stop])
@@ -45,11 +47,12 @@ class Divergence(BlockRule):
             return
         levels = self._levels
         levels.append(level)
+        self._ends.append(place_of(seen, stop - 1))
         if len(levels) < _LASTING:
             return
         lowest, held, highest = sorted((levels[-1], levels[-2], levels[-3]))
         if len(levels) == _LASTING:
-            self._opening = held
+            self._opening, self._last_good = held, self._ends[0]
         if self.history.current:
             if highest < (self._best + self._limit) / 2:
                 self.history.end(int(seen.steps[stop - 1]))
@@ -59,16 +62,23 @@ class Divergence(BlockRule):
         self._best = min(self._best, held)
         factor = self.settings.divergence_factor
         if level <= self._best * (1 + (factor - 1) / 3):
-            self._last_good = place_of(seen, stop - 1)
-        if lowest > self._best * factor and len(levels) >= _FEWEST_BLOCKS and self._last_good:
-            rise = max(
-                setback(self._opening, self._best, factor), self._best * math.expm1(_SIGMAS * self._noise())
-            )
-            self._limit = max(self._best * factor, self._best + rise)
+            self._last_good, self._has_settled = self._ends[-1], self.count >= _SETTLED_POINTS
+        # Some losses climb a long way as the learning rate warms up.
+        least = self._best * factor * (1 if self._has_settled else _FROM_THE_START)
+        if lowest > least and len(levels) >= _FEWEST_BLOCKS:
+            noise = self._noise()
+            rise = max(setback(self._opening, self._best, factor), self._best * math.expm1(_SIGMAS * noise))
+            self._limit = max(least, self._best + rise)
             if lowest > self._limit:
-                message = f"{self.subject.metric} rising since step {self._last_good.step}"
-                self.history.begin(Incident("divergence", "warning", self._last_good, message))
+                self._begin(self._best * math.exp(2 * noise))
                 self._describe(held)
+
+    def _begin(self, within_noise: float) -> None:
+        recent = zip(reversed(self._ends), reversed(self._levels), strict=False)
+        good = [end for end, level in recent if level <= within_noise]
+        place = max([self._last_good, *good], key=lambda each: each.step or 0)
+        message = f"{self.subject.metric} rising since step {place.step}"
+        self.history.begin(Incident("divergence", "warning", place, message))
 
     def _noise(self) -> float:
         """The scatter of the levels' logarithms about their trend, which second differences remove."""
@@ -95,7 +105,11 @@ class Divergence(BlockRule):
 def _explains(spike: Incident, rise: Incident) -> bool:
     """Whether the rise is only the wake of a jump, which began from about the lowest level."""
     before, best = spike.evidence["before"], rise.evidence["before"]
+    jumped_to, risen_to = spike.evidence["at_first"], rise.evidence["after"]
     assert isinstance(before, float) and isinstance(best, float)
+    assert isinstance(jumped_to, float) and isinstance(risen_to, float)
+    if spike.active and jumped_to / best < risen_to / jumped_to:
+        return False  # most of the rise came later
     began, rose = spike.place.step or 0, rise.place.step or 0
     overlaps = (spike.until is None or spike.until >= rose) and (rise.until is None or began <= rise.until)
     return overlaps and before <= 1.15 * best and began - rose <= max(rose // 7, 10)

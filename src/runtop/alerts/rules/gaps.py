@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from runtop.alerts.arrays import median
-from runtop.alerts.blocks import LOOK_BACK, BlockRule
+from runtop.alerts.blocks import BlockRule
 from runtop.alerts.case import Case
 from runtop.alerts.incident import Incident, place_of
 from runtop.alerts.rule import Subject
@@ -31,6 +31,10 @@ class Gaps(BlockRule):
     @classmethod
     def applies_to(cls, subject: Subject, settings: AlertSettings) -> bool:
         return subject.role in ("loss", "reward", "throughput", "step_time")
+
+    @property
+    def look_back(self) -> int:
+        return 32
 
     def forget(self) -> None:
         super().forget()
@@ -58,7 +62,7 @@ class Gaps(BlockRule):
     def _note(self, seen: Points, index: int) -> None:
         seconds, usual = float(seen.values[index]), self.usual or 0.0
         strides = np.diff(seen.steps[max(index - 8, 0) : index + 1])
-        lines_are_missing = seconds * strides.min() < self._limit * strides[-1] and strides.min() > 0
+        lines_are_missing = seconds * strides[strides > 0].min(initial=1 << 62) < self._limit * strides[-1]
         place = place_of(seen, index - 1)
         slack = max(usual / 2, 2)
         on_the_hour = -(place.time or 0) % (_HOUR / 2) <= usual + slack
@@ -78,7 +82,7 @@ class Gaps(BlockRule):
     def learn(self, seen: Points, stop: int) -> None:
         self.pauses.append(0.0)
         if self.count >= _FEWEST_GAPS:
-            self.usual = max(median(seen.values[max(stop - LOOK_BACK // 4, 0) : stop]), 0.0)
+            self.usual = max(median(seen.values[max(stop - self.look_back, 0) : stop]), 0.0)
             by_pace = max(self.settings.stall_factor * self.usual, _SHORTEST_STALL_SECONDS)
             self._limit = self.settings.stall_after or by_pace
 

@@ -72,7 +72,7 @@ class NonFinite(StreakRule):
         first = self.first_onset
         if first and first != onset and all(each.place != first.place for each in self.history.incidents):
             message = f"{_word(first.value)} in {subject.metric} at step {first.place.step}"
-            blip = replace(_incident(subject, first), severity="info", message=message)
+            blip = replace(_incident(subject, first), severity="info", message=message, detail="")
             yield replace(blip, active=False, until=first.place.step)
 
 
@@ -104,7 +104,7 @@ def _incident(subject: Subject, onset: Onset) -> Incident:
         "nonfinite", "critical", onset.place, message, metric=subject.metric, file=subject.file
     )
     if onset.good_value is None:
-        return replace(incident, detail="from its first value")
+        return replace(incident, detail="no good value before it")
     return replace(
         incident,
         detail=f"last good {format_value(onset.good_value)} at {onset.good_step}",

@@ -7,13 +7,34 @@ import numpy as np
 from runtop.alerts.incident import Incident, place_of
 from runtop.alerts.rule import Rule, Subject
 from runtop.model.alert_settings import AlertSettings
-from runtop.model.batch import Place, Points
+from runtop.model.batch import Notice, Place, Points
 from runtop.model.formatting import format_value
 
 _SCALE = re.compile(r"\b(?:loss|grad|amp|fp 16) scal(?:e|er|ing)$")
 _SETTLED_STEPS = 100  # at one scale
 # Halvings with no rise between them: from a settled scale, and from the start down to 1 or less.
 _FROM_SETTLED, _FROM_START = 9, 14
+_GROWTH_STEPS = 50  # no scaler doubles its scale sooner
+
+
+class ReducedScale:
+    """The series that lines about skipped steps make. They tell of each halving, but of no doubling."""
+
+    metric = "reduced loss scale"
+
+    def __init__(self) -> None:
+        self._step = 0
+
+    def points_of(self, notice: Notice) -> Points | None:
+        try:
+            scale = float(notice.detail.rstrip("."))
+        except ValueError:
+            return None
+        place, step = notice.place, notice.place.step or 0
+        values = np.array([2 * scale, scale] if step - self._step >= _GROWTH_STEPS else [scale])
+        self._step = step
+        steps, offsets, lines = (np.full(len(values), each or 0) for each in (step, place.offset, place.line))
+        return Points(self.metric, steps, values, None, offsets, lines)
 
 
 class LossScale(Rule):

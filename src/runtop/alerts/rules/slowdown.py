@@ -1,7 +1,6 @@
 """A lasting rise in what a step costs. The rules in `throughput` feed it."""
 
 import math
-from collections import deque
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from runtop.model.batch import Points
 
 _FEWEST_POINTS = 8
 _SAMPLES_KEPT, _SAMPLES_A_BLOCK, _RECENT_SAMPLES = 512, 8, 48
-_SHORTEST, _LONGEST = 5, 100  # points that must be slow
+_SHORTEST, _LONGEST = 5, 50  # points that must be slow
 _MOSTLY = 0.85
 
 
@@ -25,10 +24,14 @@ class Slowdown(BlockRule):
     def applies_to(cls, subject: Subject, settings: AlertSettings) -> bool:
         return subject.role == "step_time"
 
+    @property
+    def look_back(self) -> int:
+        return (self._span + 4) * (self.history.raised + 1) + self.block_size
+
     def forget(self) -> None:
         super().forget()
         # As many from each block, so the early run weighs most and a slow decline is not absorbed.
-        self._samples: deque[float] = deque(maxlen=_SAMPLES_KEPT)
+        self._samples = np.empty(0)
         self._usual = self._limit = math.inf
         self._span = _SHORTEST
         self._since = 0  # points since an incident began or ended
@@ -38,7 +41,8 @@ class Slowdown(BlockRule):
         while start < stop:
             slow = self.history.current is not None
             self._disturbed |= slow
-            span = min(2 * self._span, LOOK_BACK) if slow else self._span
+            # Recovery takes twice as long to believe, and each relapse longer, so that it does not flap.
+            span = min(self._span * (self.history.raised + 1), LOOK_BACK)
             first = max(start - span + 1, start - self._since, 0)
             values = seen.values[first:stop]
             turned = values < (self._usual + self._limit) / 2 if slow else values > self._limit
@@ -77,10 +81,10 @@ class Slowdown(BlockRule):
         block = seen.values[stop - min(self.block_size, LOOK_BACK) : stop]
         if self.count > 2 * _FEWEST_POINTS and block[-1] > self._limit and block[-2] > self._limit:
             return  # a slowdown may be under way
-        self._samples.extend(block[:: math.ceil(len(block) / _SAMPLES_A_BLOCK) | 1].tolist())
+        picked = block[:: math.ceil(len(block) / _SAMPLES_A_BLOCK) | 1]
+        samples = self._samples = np.concatenate((self._samples, picked))[-_SAMPLES_KEPT:]
         if self.count < _FEWEST_POINTS:
             return
-        samples = np.fromiter(self._samples, float, len(self._samples))
         # The recent samples matter where the run has become faster.
         ordered = min(
             np.sort(samples), np.sort(samples[-_RECENT_SAMPLES:]), key=lambda each: each[len(each) // 2]
@@ -90,5 +94,5 @@ class Slowdown(BlockRule):
         by_setting = self._usual / (1 - self.settings.throughput_drop_percent / 100)
         self._limit = max(by_setting, self._usual * spread * spread, quantile(ordered, 0.8))
         # A bar smooths its rate, so one pause lowers it for many steps.
-        span = math.isqrt(self.count) * (4 if self.subject.from_bar else 1)
-        self._span = min(max(span, _SHORTEST * (4 if self.subject.from_bar else 1)), _LONGEST)
+        span = max(math.isqrt(self.count), _SHORTEST)
+        self._span = min(4 * span, 2 * _LONGEST) if self.subject.from_bar else min(span, _LONGEST)

@@ -15,7 +15,7 @@ from runtop.model.roles import SECONDS_IN
 _ELAPSED = re.compile(
     r"(?:time |total )?(?:elapsed|wall|(?:training|total|wall|run) ?time|time)(?: time)?(?: m?s)?"
 )
-# Stamps are often whole seconds, so a rate is taken over no less than this.
+# A rate is taken over no less than this, since stamps are rounded and lines come in bursts.
 TICK_SECONDS = 2.0
 ENOUGH_POINTS = 16
 _JUMP, _POINTS_AFTER_JUMP = 1.3, 12

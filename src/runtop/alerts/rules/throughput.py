@@ -14,6 +14,7 @@ from runtop.model.formatting import format_value
 from runtop.model.roles import SECONDS_IN
 
 ARRIVAL = "(arrival)"  # the series of when runtop saw each step, for a log without timestamps
+_COARSE_TICK_SECONDS = 8.0  # for stamps in whole seconds
 
 
 class ClockSpeed(Rule):
@@ -30,14 +31,15 @@ class ClockSpeed(Rule):
         return subject.role in ("loss", "reward") or subject.metric == ARRIVAL
 
     def forget(self) -> None:
-        pass
+        self._tick = 0.0
 
     def restart(self, last_step: int) -> None:
         self.clock.restart(last_step)
 
     def observe(self, points: Points) -> None:
         if points.times is not None:
-            self.clock.observe(points, points.times, TICK_SECONDS)
+            self._tick = self._tick or (_COARSE_TICK_SECONDS if points.times[0] % 1 == 0 else TICK_SECONDS)
+            self.clock.observe(points, points.times, self._tick)
 
     @classmethod
     def report(cls, case: Case) -> Iterator[Incident]:
