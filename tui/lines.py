@@ -39,6 +39,8 @@ def put(text: str, style: str = "", width: int | None = None, *, right: bool = F
     if width <= 0:
         return Span("", style, 0)
     if cells > width:
+        if _cells(text.rstrip()) <= width:  # only blanks are lost
+            return Span(set_cell_size(text, width), style, width)
         return Span(set_cell_size(_shortened(text, width - 1) + "…", width), style, width)
     return Span(" " * (width - cells) + text if right else text + " " * (width - cells), style, width)
 
@@ -47,7 +49,7 @@ def put_name(name: str, style: str, width: int) -> Span:
     """Long names lose their middle, since those of one sweep differ at either end."""
     name = inert(name)
     if _cells(name) > width > 6:
-        head = (width - 1) // 2
+        head = (width - 1) // (3 if "/" in name else 2)  # a path says most at its end
         name = f"{set_cell_size(name, head)}…{set_cell_size(name[::-1], width - 1 - head)[::-1]}"
     return put(name, style, width)
 

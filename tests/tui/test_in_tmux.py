@@ -53,7 +53,7 @@ def test_a_job_is_followed_from_its_first_line_to_both_banners(pane, append):
     pane.shows(f"{loss_at(200):.3f}")
     append("step=201 loss=1.5678 tok_s=1000\n")
     pane.shows("1.568")
-    assert b"\a" not in pane.output
+    assert pane.variable("window_bell_flag") == "0"
 
     append(steps(202, 300, speed=400))
     pane.shows("throughput", "60%")
@@ -64,7 +64,7 @@ def test_a_job_is_followed_from_its_first_line_to_both_banners(pane, append):
     assert pane.variable("window_bell_flag") == "1"
 
     pane.tmux("resize-window", "-x", 40, "-y", 16)
-    eventually(lambda: pane.screen.startswith(" ✖ NaN in loss since step 301"))
+    eventually(lambda: "NaN in loss since step 301" in pane.screen.splitlines()[0])
     pane.press("c")
     eventually(lambda: "since step" not in pane.screen)
 

@@ -17,7 +17,8 @@ def chart_page(scene: Scene, height: int) -> list[Line]:
         return [metrics.no_metrics(scene)]
     series = plots.series_of(scene, scene.metric)
     place = f"{scene.metrics.index(scene.metric) + 1} of {len(scene.metrics)}"
-    note = " · ".join(filter(None, [plots.option_notes(scene), "" if scene.narrow else place]))
+    loading = "still loading" if scene.run.loading else ""
+    note = " · ".join(filter(None, [loading, plots.option_notes(scene), "" if scene.narrow else place]))
     name = put_name(
         scene.run.name, theme.STRONG, min(widest([scene.run.name]), max(8, scene.width - len(note) - 8))
     )

@@ -58,5 +58,5 @@ def _flags(scene: Scene) -> Line:
         flags.append([put(" simulated ", "magenta reverse")])
     if snapshot.loading is not None:
         progress = [] if scene.narrow else [*bar(snapshot.loading, 8, theme.ACCENT), gap()]
-        flags.append([*progress, put(f"loading {snapshot.loading:.0%} ", theme.ACCENT)])
+        flags.append([*progress, put(f"loading {min(0.99, snapshot.loading):.0%} ", theme.ACCENT)])
     return joined(flags, gap(), scene.width)

@@ -66,7 +66,7 @@ def _status(window: LogWindow, place: LogPosition, search: str) -> Line:
     notes = [
         "searching…" if window.searching else place.note or (search and f"/{search}"),
         place.problems_only and "problems",
-        "following" if place.anchor is None else f"{reached:.0%}",
+        "following" if place.anchor is None else not window.searching and f"{reached:.0%}",
     ]
     return [put(" · ".join(note for note in notes if note), theme.ACCENT)]
 

@@ -3,7 +3,7 @@
 import math
 import re
 
-from runtop.model.formatting import format_duration, format_value
+from runtop.model.formatting import format_duration, format_progress, format_value
 from runtop.model.kinds import LIVE_STATES, Fact
 from runtop.model.snapshot import Metric, RunDetail, RunSummary
 from runtop.model.view import CurveRequest
@@ -53,7 +53,7 @@ def progress_of(run: RunSummary) -> float | None:
 
 def percent_text(run: RunSummary) -> str:
     share = progress_of(run)
-    return "" if share is None else "100%" if share == 1 else f"{min(0.99, share):.0%}"
+    return "" if share is None else format_progress(share)
 
 
 def eta_text(run: RunSummary) -> str:

@@ -36,6 +36,10 @@ class Driver(LinuxDriver):
             super().stop_application_mode()
             self._entered = False
 
+    def disable_input(self) -> None:
+        if self._entered:  # from the background, touching the terminal would stop the process
+            super().disable_input()
+
     def write(self, data: str) -> None:
         if self._entered:
             super().write(data)
