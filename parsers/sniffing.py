@@ -98,6 +98,7 @@ def find_header(path: str, head: bytes, *, named_table: bool, whole: bool) -> He
         if not text.strip(" \t,;"):
             continue
         if header := _header_among(path, above, text, named_table=named_table):
+            header.layout.columns.name_lone_value_after(path)
             return header
         above.append((number, text, line[2][-1:]))
         if not named_table and not text.startswith("#") and not _may_head_a_table(above):

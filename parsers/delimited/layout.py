@@ -16,8 +16,8 @@ from runtop.parsers.delimited.cells import (
     split,
     unit_of,
 )
-from runtop.parsers.limits import MAX_COLUMNS, MAX_LABELS
-from runtop.parsers.table.columns import Columns
+from runtop.parsers.limits import MAX_COLUMNS
+from runtop.parsers.table.columns import TOO_MANY_LABELS, Columns
 
 Row = list[float | None]
 Complaint = tuple[str, str]  # a cause, which is reported once, and a message
@@ -26,7 +26,7 @@ _DELIMITERS = ",;\t|"
 _NAME_AND_VALUE = re.compile(r"[=:]\s*[-+.\d]")
 _NOT_A_NAME = re.compile(r"^\W*\d+\W\d+\W\d|[\x00-\x08\x0e-\x1f]|^[{\[]|(?:\S+ +){8}")
 _SUMMARY = re.compile(r"(?:grand |sub)?totals?|sum|mean|average|avg|median|min|max|std|best", re.IGNORECASE)
-_SPOILT_NUMBER = re.compile(r"^#|\b\d")
+_SPOILT_NUMBER = re.compile(r"#[A-Z].*|[^\d\[({]*\b\d[\d.]*+\D*")  # a spreadsheet's error, or "about 2.5"
 _MOST_PADDING = 8  # times a short row's own length
 _OUT_OF = re.compile(r"\s*(\d+) ?/ ?\d+\s*")
 
@@ -106,7 +106,7 @@ class Layout:
         if not self._holds_numbers(row) and not any(cause == "comma" for cause, _ in own):
             return None
         complaints += own
-        return row
+        return None if any(row[i] is None for i in self.columns.labels) else row
 
     def marks_a_summary(self, column: int, cell: str) -> bool:
         """As "Total" does, under the last row's time or number."""
@@ -121,7 +121,7 @@ class Layout:
         if column in self.columns.labels:
             code = self.columns.code_of(text)
             if code is None:
-                complaints.append(("labels", f"more than {MAX_LABELS:,} names of runs and metrics"))
+                complaints.append(("labels", TOO_MANY_LABELS))
             return code
         if text.lower() in ABSENT:
             return None
@@ -136,7 +136,7 @@ class Layout:
         except AmbiguousDateError:
             complaints.append(("date", f"{text} may have its day or its month first; times are left out"))
             return None
-        if value is None and (column in self._numeric or (_SPOILT_NUMBER.search(text) and role_of(name))):
+        if value is None and (column in self._numeric or (_SPOILT_NUMBER.fullmatch(text) and role_of(name))):
             complaints.append((f"number in {name}", f"{name} is {text[:40]!r}, not a number; left out"))
         return value
 

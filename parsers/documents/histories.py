@@ -11,11 +11,12 @@ from runtop.model.batch import Floats, UnreadableError
 from runtop.model.roles import is_validation, role_of
 from runtop.parsers.dates import AmbiguousDateError, unix_time
 from runtop.parsers.delimited.cells import number_in
+from runtop.parsers.documents.records import records_by_counter, records_of_series
 from runtop.parsers.documents.tree import Tree, is_number
 from runtop.parsers.facts import encodable, leaves
 from runtop.parsers.limits import MAX_COLUMNS, MAX_DOCUMENT_CELLS
 from runtop.parsers.problems import Problems
-from runtop.parsers.table.columns import Columns
+from runtop.parsers.table.columns import TOO_MANY_LABELS, Columns
 from runtop.parsers.table.rows import Rows
 
 _HISTORY_KEY = re.compile(r"hist|log|metric|record|stat|train|curve|progress", re.IGNORECASE)
@@ -49,6 +50,10 @@ class History:
         indices = np.where(present, indices, indices.max(axis=0).clip(0))
         for column, row, value in spelled:
             values[column, row], present[column, row] = value, True
+        for column in self.columns.labels:
+            if unnamed := [row for row in self.cells[column] if not present[column, row]]:
+                problems.report("labels", TOO_MANY_LABELS)
+                present[:, unnamed] = False
         return Rows(values, present, tree.offsets[indices], tree.lines[indices])
 
     def _spelled(self, tree: Tree, column: int, node: Any, problems: Problems) -> float | None:
@@ -66,7 +71,7 @@ class History:
             return None
 
 
-def histories_in(node: Any, path: str, keys: tuple[str, ...] = ()) -> Iterator[History]:
+def histories_in(node: Any, tree: Tree, path: str, keys: tuple[str, ...] = ()) -> Iterator[History]:
     """Settings have lists too, so a history has to measure something or be named as one."""
     if isinstance(node, list):
         if node and all(isinstance(item, dict) for item in node):
@@ -76,9 +81,27 @@ def histories_in(node: Any, path: str, keys: tuple[str, ...] = ()) -> Iterator[H
                 yield _within_limits(history)
     elif isinstance(node, dict):
         yield from _side_by_side(node, keys)
+        if records := records_by_counter(node):
+            history = _history(keys, _by_name(records), len(records))
+            if _tracks_training(history):
+                yield _within_limits(history)
+                return
+        own = _with_own_steps(node, tree, keys)
+        yield from own.values()
         if len(keys) < _DEEPEST:
             for key, child in node.items():
-                yield from histories_in(child, path, (*keys, encodable(key)))
+                if key not in own:
+                    yield from histories_in(child, tree, path, (*keys, encodable(key)))
+
+
+def _with_own_steps(node: dict[str, Any], tree: Tree, keys: tuple[str, ...]) -> dict[str, History]:
+    histories = {}
+    for name, child in node.items():
+        records = records_of_series(name, child, tree)
+        if records and role_of(name) and not _numbers_in(child):
+            history = _history((*keys, encodable(name)), _by_name(records), len(records))
+            histories[name] = _within_limits(history)
+    return histories if any(map(_tracks_training, histories.values())) else {}
 
 
 def _by_name(records: list[dict[str, Any]]) -> dict[str, dict[int, Any]]:
@@ -126,6 +149,15 @@ def _history(keys: tuple[str, ...], cells: dict[str, dict[int, Any]], length: in
 
 def _measures(history: History) -> bool:
     return any(role_of(history.columns.names[i]) in _MEASURED for i in history.columns.metrics)
+
+
+def _tracks_training(history: History) -> bool:
+    """Stricter than `_measures`, since accuracies are also listed by class or by k."""
+    return any(
+        role_of(history.columns.names[i]) in _MEASURED - {"accuracy"}
+        and any(map(is_number, history.cells[i].values()))
+        for i in history.columns.metrics
+    )
 
 
 def _within_limits(history: History) -> History:

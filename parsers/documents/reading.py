@@ -7,6 +7,7 @@ import numpy as np
 
 from runtop.model.batch import Batch, UnreadableError
 from runtop.parsers.documents.histories import History, histories_in
+from runtop.parsers.documents.records import records_by_counter
 from runtop.parsers.documents.tree import Tree
 from runtop.parsers.facts import facts_of, total_steps_in
 from runtop.parsers.limits import MAX_HISTORIES
@@ -25,7 +26,7 @@ def is_trainer_state(tree: Tree) -> bool:
 def read_document(tree: Tree, path: str) -> tuple[list[Batch], list[str]]:
     """One batch for each run, none if the document holds no history, and an account of the reading."""
     root = {"log_history": tree.root["log_history"]} if is_trainer_state(tree) else tree.root
-    histories = list(islice(histories_in(root, path), MAX_HISTORIES + 1))
+    histories = list(islice(histories_in(root, tree, path), MAX_HISTORIES + 1))
     if len(histories) > MAX_HISTORIES:
         raise UnreadableError(f"a JSON document with more than {MAX_HISTORIES:,} histories")
     if not histories:
@@ -40,7 +41,7 @@ def read_document(tree: Tree, path: str) -> tuple[list[Batch], list[str]]:
         for part in merged([stretch.batch for stretch in stretches]):
             _join(runs.setdefault(part.run, Batch(part.run, replaces=True)), part, history)
     batches = [batch for batch in runs.values() if batch.points]
-    if batches and isinstance(tree.root, dict):
+    if batches and isinstance(tree.root, dict) and not records_by_counter(tree.root):
         _add_settings(batches[-1], tree, histories)
     return problems.added_to(batches), account
 

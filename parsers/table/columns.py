@@ -6,7 +6,10 @@ from collections.abc import Sequence
 
 from runtop.model.roles import role_of, words_of
 from runtop.parsers.counters import is_epoch, is_total_steps, step_rank
+from runtop.parsers.facts import encodable
 from runtop.parsers.limits import MAX_LABELS
+
+TOO_MANY_LABELS = f"more than {MAX_LABELS:,} names of runs and metrics; rows with later ones are left out"
 
 # The most exact first.
 _TIME_NAMES = (
@@ -26,7 +29,10 @@ _SPLIT_NAMES = ("split", "phase", "mode", "stage", "set", "subset")
 _METRIC_NAMES = ("metric", "metric name", "tag", "key", "name", "variable")
 _RUN_NAMES = ("run", "run id", "run name", "experiment", "trial", "fold")
 _RANK_NAMES = ("rank", "global rank")
-_INDEX_NAMES = ("", "index", "unnamed 0")
+_ID_NAMES = ("", "index", "unnamed 0", "id", "pid", "port", "seed", "job id", "v num")
+# Under a group's name, a plain "step" may be its duration, so only the surest names count there.
+_GROUPED_STEP = re.compile(r".+/(total_?timesteps|global_?step|total_env_steps)", re.IGNORECASE)
+_LAST_RANK = 1000
 _LOG_FILE = re.compile(r"log|metric|hist|progress|stats|result|summary|curve|loss", re.IGNORECASE)
 
 
@@ -36,7 +42,9 @@ class Columns:
     def __init__(self, names: Sequence[str]) -> None:
         self.names = _distinct(names)
         self._phrases = [" ".join(words_of(name)) or name for name in names]
-        ranked = sorted((rank, i) for i, name in enumerate(names) if (rank := step_rank(name)) is not None)
+        ranked = sorted(
+            (rank, i) for i, name in enumerate(names) if (rank := _rank_as_step(name)) is not None
+        )
         self.step = ranked[0][1] if ranked else self._find(_LOOSE_STEP_NAMES)
         self.epoch = next((i for i, name in enumerate(names) if is_epoch(name)), None)
         self.total = next((i for i, name in enumerate(names) if is_total_steps(name)), None)
@@ -53,7 +61,7 @@ class Columns:
         self.counters = [i for i in (self.step, self.epoch) if i is not None]
         spoken_for = {*self.labels, *self.counters, self.total, *(i for _, i in ranked)}
         self.metrics = [
-            i for i, phrase in enumerate(self._phrases) if i not in spoken_for and phrase not in _INDEX_NAMES
+            i for i, phrase in enumerate(self._phrases) if i not in spoken_for and phrase not in _ID_NAMES
         ]
         self.texts = [""]
         self._codes = {"": 0}
@@ -78,6 +86,18 @@ class Columns:
             return True
         return bool(roles) and _LOG_FILE.search(os.path.basename(path)) is not None
 
+    def name_lone_value_after(self, path: str) -> None:
+        """A file of one series, such as TensorBoard's `run-NAME-tag-TAG.csv`, may head it just "Value"."""
+        if self.value is not None and self.metric is None and set(self.metrics) <= {self.value, self.time}:
+            name = (
+                encodable(os.path.basename(path))
+                .removesuffix(".gz")
+                .rpartition(".")[0]
+                .rpartition("-tag-")[2]
+            )
+            if role_of(name) and name not in self.names:
+                self.names[self.value] = name
+
     def describe(self) -> list[str]:
         purposes = {
             "step": self.step,
@@ -94,6 +114,14 @@ class Columns:
 
     def _find(self, phrases: Sequence[str]) -> int | None:
         return next((self._phrases.index(phrase) for phrase in phrases if phrase in self._phrases), None)
+
+
+def _rank_as_step(name: str) -> int | None:
+    if name == "_step":  # W&B's count of calls
+        return _LAST_RANK
+    rank = step_rank(name)
+    grouped = _GROUPED_STEP.fullmatch(name)
+    return step_rank(grouped[1]) if rank is None and grouped else rank
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

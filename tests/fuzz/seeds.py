@@ -20,6 +20,7 @@ _DOCUMENTS = [
     for document in (
         {"global_step": 2, "log_history": [*_ROWS, {"step": 2, "train_runtime": 3}], "max_steps": 2},
         {"train": {"loss": [3, 2, None], "epoch": [1, 2, 3]}, "val": {"loss": {"0": 1, "1": 2}}, "a": '\\"'},
+        {"loss": [[1, 3], [2, 2]], "acc": {"1": 1, "2": 2}, "a": {"epoch_1": {"loss": 1}, "2": {"loss": 2}}},
         [{"run": "a", "time": "2026-01-02 03:04", "loss": 1, "split": "val"}, {"run": "b", "loss": 2}],
     )
 ]

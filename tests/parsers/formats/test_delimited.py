@@ -1,3 +1,4 @@
+import json
 import math
 import random
 from datetime import datetime
@@ -8,6 +9,7 @@ from runtop.model.batch import NotALogError, UnreadableError
 from runtop.parsers.delimited import parser
 from runtop.parsers.delimited.layout import Layout
 from runtop.parsers.limits import MAX_COLUMNS, MAX_ROW_BYTES
+from runtop.parsers.table import columns
 from tests.parsers.formats.outcome import assert_any_split_agrees, read
 
 CLEAN = "step,loss,lr\n1,2.5,0.125\n2,1.75,0.25\n3,1.5,0.5\n"
@@ -79,6 +81,21 @@ def test_a_resume_stays_in_its_run():
     assert [step for step, _ in read("m.csv", CLEAN + "2,1,1\n").run.series("loss")] == [1, 2, 3, 2]
 
 
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("run-a-tag-loss.csv", "Wall time,Step,Value\n1900000000.5,40,2\n"),
+        ("m.csv", "loss,misc/total_timesteps\n2,40\n"),
+        ("m.csv", "_step,train/step,loss\n1,40,2\n"),
+        ("m.csv", "step,pid,seed,loss\n40,4711,3,2\n"),
+        ("m.csv", 'step,time,hist/reward,loss\n40,00:12,"[1.0, 2.0]",2\n'),
+    ],
+)
+def test_the_step_and_the_metric_among_other_columns(name, table):
+    outcome = read(name, table)
+    assert (outcome.run.all_series, outcome.problems) == ({"loss": [(40, 2)]}, [])
+
+
 def test_long_form():
     outcome = read(
         "m.csv", "run,step,split,metric,value\na,1,train,loss,3\na,1,val,loss,4\nb,1,train,loss,5\n"
@@ -137,6 +154,15 @@ def test_regular_rows_are_not_read_one_by_one(monkeypatch):
     run = read("m.csv", "epoch,time,step,split,loss,a,b,lr,c\n" + rows).run
     assert {name: len(points) for name, points in run.points.items()} == {"val loss": 1000, "val lr": 1000}
     assert len(singly) < 10
+
+
+@pytest.mark.parametrize("name", ["m.csv", "m.json"])
+def test_rows_past_the_limit_on_names_join_no_other_series(name, monkeypatch):
+    monkeypatch.setattr(columns, "MAX_LABELS", 1)
+    records = [{"step": 1, "metric": metric, "value": 2} for metric in "ab"]
+    outcome = read(name, json.dumps(records) if name == "m.json" else "step,metric,value\n1,a,2\n1,b,2\n")
+    assert outcome.run.all_series == {"a": [(1, 2)]}
+    assert ["left out" in problem for problem in outcome.problems] == [True]
 
 
 def test_tables_that_are_refused():

@@ -81,6 +81,32 @@ def test_other_histories(document):
     assert run.all_series == {"loss": [(1, 3), (2, 2)], "val_loss": [(1, 4), (2, 5)]}
 
 
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"10": {"loss": 2.5}, "20": {"loss": 2}},
+        {"history": {"epoch_10": {"loss": 2.5}, "epoch_20": {"loss": 2}}},
+        {"loss": {"10": 2.5, "20": 2}},
+        {"loss": [[10, 2.5], [20, 2]]},
+        {"loss": [[1.9e9, 10, 2.5], [1.9e9, 20, 2]]},
+        {"loss": [{"step": 10, "value": 2.5}, {"step": 20, "value": 2}]},
+    ],
+    ids=str,
+)
+def test_steps_as_keys_or_beside_each_value(document):
+    run = read("h.json", json.dumps(document, indent=1)).run
+    assert (run.all_series, run.facts) == ({"loss": [(10, 2.5), (20, 2)]}, {})
+
+
+@pytest.mark.parametrize(
+    "document",
+    [{"loss": [[1.5, 2.5], [2.5, 2]]}, {"acc": {"1": 0.7, "5": 0.9}}, {"0": {"f1": 0.7}, "1": {"f1": 0.9}}],
+    ids=str,
+)
+def test_other_pairs_and_scores_by_class_are_no_history(document):
+    assert read("h.json", json.dumps(document, indent=1)).runs == {}
+
+
 def test_settings_are_not_a_run():
     assert not read("model.json", json.dumps({"lr": 0.1, "milestones": [3, 6]}, indent=1)).runs
 

@@ -1,0 +1,52 @@
+"""Other ways of writing a history, each turned into a list of records."""
+
+import re
+from itertools import pairwise
+from typing import Any
+
+from runtop.parsers.documents.tree import Tree, is_number
+
+Record = dict[str, Any]
+
+_COUNTED_KEY = re.compile(r"(?:(epoch|step|iter)[ _-]?)?([0-9]{1,18})", re.IGNORECASE)
+
+
+def records_by_counter(node: dict[str, Any]) -> list[Record]:
+    """As in {"1": {"loss": 2.5}, "2": …} and {"epoch_1": …}."""
+    if not all(isinstance(child, dict) for child in node.values()):
+        return []
+    return [child | counter for counter, child in zip(_counters(node), node.values(), strict=False)]
+
+
+def records_of_series(name: str, node: Any, tree: Tree) -> list[Record]:
+    """One metric with steps of its own: {"10": 2.5}, [[10, 2.5]], [[time, 10, 2.5]] or [{"value": 2.5}]."""
+    if isinstance(node, dict) and all(map(is_number, node.values())):
+        return [
+            counter | {name: value} for counter, value in zip(_counters(node), node.values(), strict=False)
+        ]
+    if not isinstance(node, list) or len(node) < 2:
+        return []
+    if all(isinstance(item, dict) and "value" in item for item in node):
+        return [{name if key == "value" else key: cell for key, cell in item.items()} for item in node]
+    for names in (("step", name), ("wall_time", "step", name)):
+        fits = all(isinstance(item, list) and len(item) == len(names) for item in node)
+        # Pairs of two measurements look the same, except that they do not count up.
+        if fits and _count_up([tree.resolved(item[-2]) for item in node]):
+            return [dict(zip(names, item, strict=True)) for item in node]
+    return []
+
+
+def _counters(node: dict[str, Any]) -> list[Record]:
+    """What each key counts; nothing unless they all do."""
+    keys = []
+    for key in node:
+        if not (found := _COUNTED_KEY.fullmatch(key)):
+            return []
+        keys.append(found)
+    return [{key[1] or "step": key[2]} for key in keys] if _count_up([int(key[2]) for key in keys]) else []
+
+
+def _count_up(numbers: list[float]) -> bool:
+    return (
+        len(numbers) > 1 and all(type(n) is int for n in numbers) and all(a < b for a, b in pairwise(numbers))
+    )
