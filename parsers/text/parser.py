@@ -41,6 +41,10 @@ class TextParser:
         return self._dispatcher.drain()
 
     def pending(self, *, ended: bool) -> list[Batch]:
+        follower = self._dispatcher.follower
+        is_whole = not (self._cutter.unfinished or self._dispatcher.tables.box or ended)
+        if is_whole and (facts := follower.facts_in_waiting()) is not None:
+            return [Batch(follower.run.key, facts=facts)]  # the usual case, which needs no copy of the state
         return self._as_if_closed(ended=ended).drain()
 
     def explain(self) -> list[str]:

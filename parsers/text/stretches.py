@@ -106,7 +106,7 @@ def _variants(lines: Lines, entry: Entry, indices: Ints) -> list[tuple[Template,
     if not entry.pinned:
         return [(entry.parts[0], indices)]
     pinned = lines.values[lines.firsts[indices, None] + entry.pinned]
-    variants = []
+    variants: list[tuple[Template, Ints]] = []
     while len(indices) and len(variants) < _MOST_LANES:
         alike = (pinned == pinned[0]).all(axis=1)
         alike[0] = True

@@ -76,7 +76,8 @@ def _keeps_time(stream: Stream, pace: Pace) -> bool:
     """Values with neither counter nor loss, which come again and again as the run goes on."""
     held, has_a_role = stream.held, _has_a_role(stream.held[-1].row)
     if pace.pacer is None:
-        return len(held) >= _LINES_WITHOUT_A_PACER and has_a_role and _changed(stream)
+        is_a_speed = _has_a_role(held[-1].row, "throughput", "step_time")
+        return len(held) >= _LINES_WITHOUT_A_PACER and is_a_speed and _changed(stream)
     steps = {line.step for line in held}
     return len(steps) >= 3 or (has_a_role and len(steps - {None}) >= 2)
 

@@ -72,6 +72,9 @@ class Facts:
             if is_opening:
                 self.opening[name] = value
 
+    def has_room_for(self, lines: int) -> bool:
+        return len(self._names) + 2 * lines < MAX_FACTS
+
     def drain(self) -> dict[str, Fact]:
         new, self._new = self._new, {}
         return new

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from runtop.model.batch import Batch, Notice
+from runtop.model.kinds import Fact
 from runtop.model.roles import is_training
 from runtop.parsers.text.following.announcements import Announcements
 from runtop.parsers.text.following.facts import facts_in
@@ -61,6 +62,9 @@ class Follower:
     def close(self) -> None:
         self._end_interlude()
         self.run.close()
+
+    def facts_in_waiting(self) -> dict[str, Fact] | None:
+        return None if self._interlude.rows else self.run.facts_in_waiting()
 
     def drain(self) -> list[Batch]:
         done, self._done = self._done, []
@@ -142,7 +146,11 @@ class Follower:
             return bool(interlude.rows) and stream.weight is not Weight.STRONG and not stream.key.counter
         if stream in interlude.streams or (stream.leads and interlude.rows):
             return True
-        return bool(stream.key.counter) and self.run.pace.turn(stream, row) is Turn.AFRESH
+        counter, first, pace = row.template.step, stream.odometer.first, self.run.pace
+        if counter is None or first is None or stream.is_local:
+            return False
+        is_at_its_start = stream.key.is_evaluation and row.count(counter) <= first.counter < (pace.step or 0)
+        return (is_at_its_start and pace.epoch is None) or pace.turn(stream, row) is Turn.AFRESH
 
     def _hold(self, row: Row) -> None:
         self._interlude.rows.append(row)

@@ -22,6 +22,9 @@ class Reading(NamedTuple):
     epoch: float | None = None
     has_own_epoch: bool = False
 
+    def __deepcopy__(self, memo: object) -> "Reading":
+        return self
+
 
 @dataclass(slots=True)
 class Odometer:
@@ -42,7 +45,8 @@ class Odometer:
         change = 0.0 if now.epoch is None else 1.0 if last.epoch is None else now.epoch - last.epoch
         if change > 0 and not self.spans_epochs:
             repeats_first = now.counter == last.counter == first.counter and last.epoch is not None
-            if now.counter < last.counter or self.base or repeats_first:
+            skips_epochs = change > 1 and self.counts_batches and now.total
+            if now.counter < last.counter or self.base or repeats_first or skips_epochs:
                 return Turn.NEXT_EPOCH
         if now.counter >= last.counter and not (change < 0 and (now.has_own_epoch or self.base)):
             return Turn.ONWARD

@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from runtop.model.batch import Batch, Notice
+from runtop.model.kinds import Fact
 from runtop.parsers.text.following import admission
 from runtop.parsers.text.following.cycles import Cycles
 from runtop.parsers.text.following.facts import Facts, facts_in
@@ -13,6 +14,7 @@ from runtop.parsers.text.following.stream import Held, Key, Standing, Stream, ke
 from runtop.parsers.text.limits import MAX_CANDIDATE_ROWS, MAX_CANDIDATES, MAX_HELD_ROWS, MAX_STREAMS
 from runtop.parsers.text.template import BATCH, NUMBER, Row, Weight
 
+_EARLY_LINES_KEPT = 8
 _STALE_LINES = 200
 
 
@@ -31,7 +33,6 @@ class Run:
         self._no_counters: frozenset[Key] = frozenset()  # their opening number did not keep rising
         self._cycles = Cycles()
         self._is_settled = False
-        self._gave_a_total = False
 
     @property
     def is_steady(self) -> bool:
@@ -96,15 +97,32 @@ class Run:
         for stream in list(self._candidates.values()):
             self._dismiss(stream)
 
+    def facts_in_waiting(self) -> dict[str, Fact] | None:
+        """What `close` would add, if that is only facts."""
+        waits = (
+            self.placer.holds_lines
+            or self._bare_bars
+            or any(stream.redraw for stream in self.streams.values())
+        )
+        if waits or not self.facts.has_room_for(len(self._candidates)):
+            return None
+        facts: dict[str, Fact] = {}
+        for key, stream in self._candidates.items():
+            if key.counter == NUMBER:
+                return None
+            facts |= {} if key.counter else facts_in(stream.held[-1].row)
+        return facts
+
     def drain(self) -> Batch:
         pace, notices, self.notices = self.pace, self.notices, []
         points = self.recorder.drain(steps_are_derived=pace.is_derived)
-        total = pace.total_steps(self.facts.epochs) or (None if pace.is_derived else self.facts.total_steps)
-        if total and pace.step and pace.step > total + 1:
-            total = None  # it counts something else
-        self._gave_a_total |= bool(total)
-        total = total or (0 if self._gave_a_total else None)
-        return Batch(self.key, self.name, points, notices, self.facts.drain(), pace.step, total)
+        return Batch(self.key, self.name, points, notices, self.facts.drain(), pace.step, self._total_steps())
+
+    def _total_steps(self) -> int:
+        """0 where there is none, which takes back any given earlier."""
+        pace = self.pace
+        total = pace.total_steps(self.facts.epochs) or (0 if pace.is_derived else self.facts.total_steps or 0)
+        return total if total + 1 >= (pace.step or 0) else 0
 
     def _is_another_loop(self, stream: Stream | None, row: Row) -> bool:
         """A shorter loop within the epoch that prints just as training does is the evaluation."""
@@ -181,8 +199,7 @@ class Run:
         if not self._is_settled:
             self._is_settled = True
             self._cycles.forget()
-            for stream in list(self._candidates.values()):
-                last = stream.held[-1]
-                is_early = last[1:] == (None, None) and not self.pace.is_just_before_the_start(last.row)
-                if stream.standing is Standing.CYCLE and is_early:
+            early = [stream for stream in self._candidates.values() if stream.held[-1][1:] == (None, None)]
+            for stream in early[:-_EARLY_LINES_KEPT]:
+                if stream.standing is Standing.CYCLE:
                     self._dismiss(stream)

@@ -22,6 +22,9 @@ class Key(NamedTuple):
     total: float | None = None  # tells apart two loops that print alike
     after: str = ""  # the line before, for a name that stands twice in a cycle
 
+    def __deepcopy__(self, memo: object) -> "Key":
+        return self
+
 
 class Standing(IntEnum):
     """A stream's claim to set the pace, that is, to say which step the run is at."""
@@ -51,6 +54,9 @@ class Held(NamedTuple):
     row: Row
     step: int | None
     epoch: float | None
+
+    def __deepcopy__(self, memo: object) -> "Held":
+        return self
 
 
 @dataclass(slots=True, eq=False)

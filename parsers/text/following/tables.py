@@ -41,7 +41,8 @@ class Tables:
     def close_box(self) -> Row:
         rows, self.box = self.box, []
         group = ""
-        columns, values = [], []
+        columns = []
+        values: list[float] = []
         for row in rows:
             cell = row.template.cells[0]
             if cell.slot is None:

@@ -1,11 +1,13 @@
 """Remembers what each skeleton means, so that the general reader sees each kind of line once."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
 from msgspec.structs import replace
 
+from runtop.parsers.notices.clues import signs_in
 from runtop.parsers.text.lexing.numbers import decoded, spellings
 from runtop.parsers.text.limits import MAX_NUMBERS_IN_LINE
 from runtop.parsers.text.reading.prefixes import take_prefix
@@ -73,6 +75,8 @@ class Entry:
 def _is_quiet(template: Template) -> bool:
     if template.kind == "bar":
         return template.weight is not Weight.NONE and not template.is_evaluation
+    if signs_in(" ".join([template.label, *(name for name, _ in template.settings)]).encode()) is not None:
+        return False
     is_counted = template.step is not None and template.weight is not Weight.NONE
     is_plain = not template.is_evaluation and not template.is_aside and not template.is_wordy
     return template.kind in ("wipe", "carried") or (
@@ -115,8 +119,7 @@ class Library(dict[bytes, Entry]):
             problem = f"a line with more than {MAX_NUMBERS_IN_LINE:,} numbers is not read"
             return Entry((Template(problem=problem if b"loss" in skeleton else ""),))
         sketch = Sketch(decoded(skeleton))
-        prefix = take_prefix(sketch)
-        parts = tuple(next(parts for shape in SHAPES if (parts := shape.read(sketch, prefix))))
+        parts = tuple(part for _ in sketch.each_message() for part in _read_message(sketch))
         if parts not in self._by_meaning:
             self._by_meaning[parts] = Entry(
                 parts, tuple(sorted({slot for part in parts for slot in _pinned(part)}))
@@ -125,6 +128,11 @@ class Library(dict[bytes, Entry]):
 
 
 LIBRARY = Library()  # one for all files, since what a line means does not depend on its file
+
+
+def _read_message(sketch: Sketch) -> Sequence[Template]:
+    prefix = take_prefix(sketch)
+    return next(parts for shape in SHAPES if (parts := shape.read(sketch, prefix)))
 
 
 def _is_prose(skeleton: bytes) -> bool:

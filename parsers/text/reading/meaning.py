@@ -17,7 +17,7 @@ _TIME_NAMES = re.compile(r"(?:^| )(?:time|timestamp|ts|t|created|unix|date)(?: |
 _REMARKS = vocabulary("error warning note hint tip info usage grad_fn device dtype")
 _MODES = vocabulary("mode phase split stage type event set prefix tag")
 _ASIDE_LABEL = re.compile(
-    r"\b(?:best|final|resum|restor|sav(?:e|ing)|load|checkpoint|improv|early stop|new record)"
+    r"\b(?:best|final|resum|restor|sav(?:e|ing)|load|checkpoint|improv|early stop|new record|wandb)"
 )
 _ASIDE_NAME = re.compile(
     r"(?<![a-z])(?:best|final|improved|decreased|increased)(?![a-z])|最佳|最优", re.IGNORECASE

@@ -16,7 +16,7 @@ _STAMPS = (
 )  # fmt: skip
 # Times that lack a year or a date give no Unix time, but they are no metrics either.
 _PARTIAL_STAMP = pattern(
-    r"\b[IWEF]\x01 \x01:\x01:<n>(?: +<i>)?(?= )|(?:\x01[-/]\x01|\x05)[ T]\x01:\x01(?::<n>)?|\x01-\x01-\x01(?: \x01:\x01)?"
+    r"\b[IWEF]\x01 \x01:\x01:<n>(?: +<i>)?(?= )|(?<![━─%] )(?<!  )(?:\x01[-/]\x01|\x05)[ T]\x01:\x01(?::<n>)?|\x01-\x01-\x01(?: \x01:\x01)?"
 )
 _LAUNCHER = pattern(
     r"(?:\[(?:rank|default|[a-z_]{1,20})(?P<rank>\x01)\]:"  # torchrun
@@ -57,10 +57,10 @@ class Prefix:
 
 def take_prefix(sketch: Sketch) -> Prefix:
     prefix = Prefix()
-    start = 0
-    if label := _SRUN.match(sketch.text):
+    start = sketch.start
+    if label := _SRUN.match(sketch.text, start):
         prefix.leading_number, start = sketch.slot(label.start(1)), label.end()
-    while (label := _LAUNCHER.match(sketch.text, start)) and start < _REACH:
+    while (label := _LAUNCHER.match(sketch.text, start)) and start < sketch.start + _REACH:
         if label.lastgroup:
             prefix.rank = sketch.slot(label.start(label.lastgroup))
         start = label.end()
@@ -68,7 +68,7 @@ def take_prefix(sketch: Sketch) -> Prefix:
     if sketch.has_numbers:
         prefix.stamp = _take_stamp(sketch)
         sketch.rub_out_all(_PARTIAL_STAMP)
-        if rank := _RANK.search(sketch.text, 0, _REACH):
+        if rank := _RANK.search(sketch.text, 0, sketch.start + _REACH):
             prefix.rank = sketch.slot(rank.start(rank.lastindex or 0))
             sketch.rub_out(*rank.span())
     _take_logger(sketch, prefix)
@@ -78,7 +78,7 @@ def take_prefix(sketch: Sketch) -> Prefix:
 
 def _take_logger(sketch: Sketch, prefix: Prefix) -> None:
     text = sketch.text
-    reach = min((at for at in (text.find("{", 0, _REACH), _REACH) if at >= 0))
+    reach = min(sketch.start + _REACH, text.find("{") if "{" in text else len(text))
     if level := _LEVEL.search(text, 0, reach):
         prefix.is_logged = True
         prefix.is_complaint = level[0].lstrip("[").startswith(("WARN", "ERROR", "CRITICAL"))

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from runtop.parsers.text.template import INF_SLOT, MINUS_INF_SLOT, NAN_SLOT
 
@@ -27,6 +27,8 @@ def pattern(source: str, flags: int = 0) -> re.Pattern[str]:
 
 
 _MARKER = pattern("<x>")
+_OPENING = pattern(r"(?i:[^|]{0,80}?(?:step|iter\w{0,5}|epoch)[\"':=\[ ]{1,12})<i>[^\x02]{4,80}(?=<d>)")
+_MOST_MESSAGES = 16
 _MAY_BE_NONFINITE = re.compile(r"nan|inf(?![oe])|∞|#ind")
 _MARKER_OR_NONFINITE = pattern(
     r"\x01\.#(?:INF|IND|QNAN|SNAN)\x01?|<x>|(?<![\w./-])[-+]?(?:\.?nan(?:\(ind\))?|\.?inf(?:inity)?|∞)(?:(?=ms\b)|(?![\w-]))",
@@ -37,7 +39,7 @@ _IN_A_SENTENCE = re.compile(
     r"(?:^|\b(?:of|a|an|or|and|for|no|with|to|found|detected|got|has|contains|check)) *$", re.I
 )
 _BEFORE_MORE_VALUES = pattern(
-    r"\s*(?:$|[^\w\s]|<n>)|  |\t| [\w/@. ]{1,30}[ :=]+(?:<n>|nan|inf)", re.IGNORECASE
+    r"\s*(?:$|[^\w\s]|<n>)|  |\t| [\w/@. ]{1,30}[ :=]+(?:<n>|-?nan|-?inf)", re.IGNORECASE
 )
 
 
@@ -49,11 +51,22 @@ class Sketch:
         if _MAY_BE_NONFINITE.search(text.lower()):
             text = self._with_nonfinite_as_numbers(text)
         self.text = self.original = text
+        self.start = 0  # of the message
         self._positions = [found.start() for found in _MARKER.finditer(text)]
 
     @property
     def has_numbers(self) -> bool:
         return bool(self._positions)
+
+    def each_message(self) -> Iterator[None]:
+        """Shows the messages one at a time, where several processes' have run together in one line."""
+        text, opening = self.text, _OPENING.match(self.text)
+        starts = [0]
+        while opening and len(starts) < _MOST_MESSAGES and (at := text.find(opening[0], starts[-1] + 1)) > 0:
+            starts.append(at)
+        for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
+            self.start, self.text = start, " " * start + text[start:end]
+            yield
 
     def slot(self, position: int) -> int:
         index = bisect_left(self._positions, position)

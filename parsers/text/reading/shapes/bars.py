@@ -24,7 +24,7 @@ _TQDM = (
 )
 _DRAWN = (
     # Keras
-    pattern(rf"{_COUNT} (?:━ |\[=\] (?:- )?|- (?=<n>m?s\b))(?:ETA: [\x01:s]+|<n>m?s|{_CLOCK})?(?: -)?(?: {_RATE})?"),
+    pattern(rf"{_COUNT} (?:━ (?!<n>/|<n>%)|\[=\] (?:- )?|- (?=<n>m?s\b))(?:ETA: [\x01:s]+|<n>m?s|{_CLOCK})?(?: -)?(?: {_RATE})?"),
     # Rich and Ultralytics
     pattern(rf"(?:<n>% )?[━╸╺─]+ +(?:<n>% +)?{_COUNT}(?: +(?P<elapsed>{_CLOCK}) . [-:\x01]+)?(?: +{_RATE})?(?: <n>s|(?: {_CLOCK}))?(?:<[\x01\x02:s]+)?"),
 )  # fmt: skip
@@ -53,7 +53,7 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
     sketch.text = text[:end]
     templates = _read_bar(sketch, prefix, bar)
     if rest.strip("] "):
-        sketch.text = " " * (end + 1) + rest[1:]
+        sketch.start, sketch.text = end + 1, " " * (end + 1) + rest[1:]
         later = take_prefix(sketch)
         later.stamp, later.rank = (
             later.stamp or prefix.stamp,

@@ -1,0 +1,110 @@
+import re
+
+import pytest
+
+from runtop.model.config import Config, LinePattern
+from runtop.parsers.text import limits
+from runtop.parsers.text.parser import TextParser
+from runtop.parsers.text.preview import preview
+from tests.parsers.formats.outcome import Outcome
+from tests.parsers.text.reading import lines, read, steps_of
+
+LOG = "modèle: petit\nstep 1 loss 2.5 acc 0.5\nstep 2 loss 1.5 acc 0.75\n"
+
+
+@pytest.mark.parametrize(
+    "variant",
+    [
+        LOG.encode("utf-8-sig"),
+        LOG.encode("latin-1"),
+        LOG.replace("\n", "\r\n"),
+        LOG.replace("\n", "\r"),
+        LOG.replace("\n", "\n\n"),
+        LOG.replace(" ", "\t"),
+        LOG.replace(" ", "\u00a0"),
+        LOG.replace("step 2", "\0\0\0step 2"),
+        LOG.rstrip(),
+    ],
+)
+def test_a_log_as_people_save_it(variant):
+    run, clean = read(variant).run, read(LOG).run
+    assert (run.all_series, run.facts) == (clean.all_series, {"modèle": "petit"})
+
+
+@pytest.mark.parametrize("loss", ["2,5", "2,5125", "0,125"])
+def test_a_decimal_comma_is_reported_and_not_misread(loss):
+    outcome = read(lines(f"step 1 loss {loss}", f"step 2 loss {loss}"))
+    assert outcome.run.points == {}
+    assert outcome.problems == ["line 1: values with a decimal comma are not read in text logs"]
+
+
+def test_a_half_written_line_waits():
+    assert read("step 1 loss 2.5\nstep 2 loss 1", ended=False).run.series("loss") == [(1, 2.5)]
+
+
+def test_a_record_that_was_cut_short_gives_only_its_whole_values():
+    run = read('{"step": 1, "loss": 2.5, "acc": 0.25}\n{"step": 2, "loss": 1.5, "acc": 0.').run
+    assert run.all_series == {"loss": [(1, 2.5), (2, 1.5)], "acc": [(1, 0.25)]}
+
+
+def test_too_long_a_line_costs_only_itself():
+    long = b"x" * (3 * limits.MAX_LINE_BYTES)
+    outcome = read(b"step 1 loss 2.5\n", long, long, b"\nstep 2 loss 1.5\n")
+    assert outcome.run.column("loss", "offset") == [0, 17 + 2 * len(long)]
+    assert outcome.problems == ["line 2: lines of more than 256 KiB are not read"]
+
+
+def test_too_many_numbers_in_a_line_are_reported():
+    outcome = read("loss " + "1.5 " * (limits.MAX_NUMBERS_IN_LINE + 1) + "\n")
+    assert outcome.problems == ["line 1: a line with more than 4,096 numbers is not read"]
+
+
+def test_facts_stop_at_their_limit():
+    names = (re.sub(r"\d", lambda digit: "abcdefghij"[int(digit[0])], f"k{n}") for n in range(1500))
+    assert len(read(lines(*(f"{name}: 3" for name in names))).run.facts) == limits.MAX_FACTS
+
+
+def test_a_step_too_large_to_count_is_passed_over():
+    assert steps_of(read(f"step {'9' * 30} loss 1.5\nstep 1 loss 2.5\n").run, "loss") == [1]
+
+
+def test_a_pattern_goes_before_the_guess():
+    pattern = LinePattern(r"<(?P<step>\d+) of (?P<total_steps>\d+)> (?P<loss>\S+)(?: (?P<gain>\S+))?")
+    run = read("<1 of 9> 2,5 7\n<2 of 9> nan\n", config=Config(patterns=(pattern,))).run
+    assert (run.all_series, run.total_steps) == ({"loss": [(1, 2.5), (2, "nan")], "gain": [(1, 7)]}, 9)
+
+
+def test_explain_shows_shapes_and_what_was_passed_over():
+    parser = TextParser(Config(), explain=True)
+    parser.feed(
+        b"step 1 loss 2.5 dt 9.5ms wd 0.5\n~~ 7 ~~ 0.25\nstep 2 loss 1.5 dt 9.5ms wd 0.5\n~~ 8 ~~ 0.5\n"
+    )
+    assert parser.explain() == [
+        "read as text",
+        "pairs, 2 lines from line 1: step 1 loss 2.5 dt 9.5ms wd 0.5",
+        "  step: its `step`",
+        "  loss: loss",
+        "  dt [ms]: step_time",
+        "  wd: no role",
+        "lines with numbers that gave no metric:",
+        "  2 lines from line 2: ~~ 7 ~~ 0.25",
+    ]
+
+
+def ends_of(line):
+    log = lines(*map(line, range(1, 1001))).encode()
+    return Outcome().add(preview(log[:300], log[-70:], Config())), read(log).run
+
+
+@pytest.mark.parametrize(
+    "line",
+    [lambda n: f"step {n}/2000 loss {n}.5", lambda n: f"epoch {n // 50} batch {n % 50}/50 loss {n}.5"],
+)
+def test_a_preview_has_the_newest_points_at_their_true_steps(line):
+    ends, whole = ends_of(line)
+    assert ends.run.series("loss")[-1] == (1000, 1000.5)
+    assert set(ends.run.series("loss")) <= set(whole.series("loss")[-4:])
+
+
+def test_there_is_no_preview_where_steps_would_have_to_be_counted():
+    assert ends_of(lambda n: f"loss {n}.5")[0].runs == {}

@@ -1,0 +1,111 @@
+import pytest
+
+from tests.parsers.text.reading import bar, lines, read, steps_of
+
+
+def steps(*numbers):
+    return lines(*(f"step {number} loss 1.{number}" for number in numbers))
+
+
+def steps_by_run(log):
+    return {key: steps_of(run, "loss") for key, run in read(log).runs.items()}
+
+
+def names(log):
+    return [run.name for run in read(log).runs.values()]
+
+
+def test_going_back_to_the_start_is_a_new_run_and_going_back_less_far_is_a_resume():
+    assert steps_by_run(steps(1, 2, 3, 2, 3, 1, 2)) == {"": [1, 2, 3, 2, 3], "2": [1, 2]}
+
+
+def test_a_log_that_begins_with_a_resume_can_resume_from_there_again():
+    log = steps(51, 52) + "Resuming from checkpoint step_50.pt\n" + steps(51)
+    assert steps_by_run(log) == {"": [51, 52, 51]}
+
+
+def test_a_resume_in_an_earlier_epoch_goes_back_to_that_epochs_steps():
+    log = (f"epoch {epoch} batch {batch}/10 loss 1.5" for epoch in (1, 2, 3, 2) for batch in (5, 10))
+    assert steps_by_run(lines(*log)) == {"": [5, 10, 15, 20, 25, 30, 15, 20]}
+
+
+def test_a_bar_that_fills_and_starts_again_is_the_next_epoch():
+    assert steps_by_run("".join(bar(n, 3, ", loss=1.5") for n in (1, 2, 3, 0, 1))) == {"": [1, 2, 3, 4]}
+
+
+def test_what_opens_the_next_run_goes_with_it():
+    log = "".join(
+        f"width: {n}\ndepth: 2\nstep 0 val loss {n}.5\n{steps(1, 2, 3)}wall: {n}0\n" for n in (1, 2)
+    )
+    first, second = read(log).runs.values()
+    assert (first.facts, first.series("val loss")) == ({"width": 1, "depth": 2, "wall": 10}, [(0, 1.5)])
+    assert (second.facts, second.series("val loss")) == ({"width": 2, "depth": 2, "wall": 20}, [(0, 2.5)])
+    assert (first.name, second.name) == ("width=1", "width=2")
+
+
+def test_runs_are_named_from_their_headings_and_keep_their_command():
+    log = f"tiny (a try):\npython fit.py --max-steps 2\nold:\n{steps(1, 2)}new:\n{steps(1, 2)}"
+    assert names(log) == ["tiny old", "tiny new"]
+    for run in read(log).runs.values():
+        assert (run.facts, run.total_steps) == ({"command": "python fit.py --max-steps 2"}, 2)
+
+
+def test_a_lone_run_takes_no_name_from_a_heading():
+    assert names("Progress:\n" + steps(1, 2)) == [None]
+
+
+def test_without_counters_the_opening_lines_tell_of_a_new_run():
+    cycle = "load 0.5 seconds\nsolve 1.5 seconds\n" * 5
+    closing = "9.5 seconds\nLoss went from 3.5 to 0.5\n"
+    log = "".join(f"Fused: {fused} Threads: 4\n{cycle}{closing}" for fused in (False, True))
+    assert names(log) == ["Fused=False", "Fused=True"]
+    closing_facts = {"total time (s)": 9.5, "first loss": 3.5, "last loss": 0.5}
+    assert all(closing_facts.items() <= run.facts.items() for run in read(log).runs.values())
+
+
+def test_what_is_said_once_is_a_fact():
+    closing = "{'train_runtime': 9.5, 'train_loss': 1.25, 'epoch': 1.0}\nbest loss: 0.5\n"
+    run = read(f"lr: 0.01\nTotal params: 1,200\n{steps(1, 2)}{closing}").run
+    assert list(run.points) == ["loss"]
+    assert run.facts == {
+        "lr": 0.01,
+        "Total params": 1200,
+        "parameters": 1200,
+        "train_runtime": 9.5,
+        "train_loss": 1.25,
+        "best loss": 0.5,
+    }
+
+
+def test_a_list_of_shapes_gives_the_number_of_parameters():
+    run = read("[torch.Size([8, 4]), torch.Size([8]), torch.Size([2, 8]), torch.Size([2])]\n").run
+    assert (run.points, run.facts) == ({}, {"parameters": 58, "tensors": 4})
+
+
+@pytest.mark.parametrize(
+    "junk",
+    [
+        "Started worker with pid {n}, listening on port 80{n}",
+        "Downloading numpy-1.{n}.0-cp311.whl (1{n}.5 MB)",
+        "  (dropout{n}): Dropout(p=0.{n}, inplace=False)",
+        "    if step % {n} == 0 and loss > 0.5:",
+        "    loss = criterion(out, y) * 0.{n}",
+        "tensor([[0.{n}, 0.25], [0.5, 0.75]])",
+        "dense_{n} (Dense)   (None, 128)   {n}12",
+        "blocks.0.weight lr=0.00{n} weight_decay=0.05",
+        "Map:  {n}%|█  | {n}/900 [00:01<00:09, 95.5 examples/s]",
+        "Namespace(lr=0.{n}, loss_weight=0.5, epochs=3)",
+        "wandb:   loss {n}.5",
+    ],
+)
+def test_no_metric_comes_of(junk):
+    assert read(lines(*(junk.format(n=n) for n in range(1, 40)))).run.points == {}
+
+
+def test_a_notice_knows_its_step_and_an_error_gives_no_fact():
+    trouble = 'Traceback (most recent call last):\n  File "a.py", line 1, in f\n    f(k=2)\nKeyError: width\n'
+    run = read(steps(1, 2) + trouble).run
+    assert [(notice.kind, notice.place.step, notice.place.line) for notice in run.notices] == [
+        ("crash", 2, 6)
+    ]
+    assert run.facts == {}

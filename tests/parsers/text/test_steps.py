@@ -1,0 +1,158 @@
+import pytest
+
+from tests.parsers.text.reading import bar, lines, read, series_of, steps_of
+
+
+def test_batches_within_epochs_become_one_rising_step_with_a_total():
+    log = (f"Epoch [{epoch}/5] batch {batch}/100 loss 1.5" for epoch in (1, 2) for batch in (50, 100))
+    run = read(lines(*log)).run
+    assert (steps_of(run, "loss"), run.total_steps) == ([50, 100, 150, 200], 500)
+
+
+def test_the_epoch_may_stand_on_an_earlier_line():
+    log = ("Epoch 1", "step 0 loss 4.0", "step 5 loss 3.0", "Epoch 2", "step 0 loss 2.0")
+    assert series_of(*log) == {"loss": [(0, 4), (5, 3), (10, 2)]}
+
+
+def test_a_step_that_spans_epochs_stays_as_printed():
+    log = ("epoch 1 step 90 loss 2.0", "epoch 2 step 110 loss 1.0")
+    assert series_of(*log) == {"loss": [(90, 2), (110, 1)]}
+
+
+def test_lines_with_only_an_epoch_use_it_and_lines_with_nothing_are_counted():
+    assert series_of("epoch 3 loss 2.0", "epoch 6 loss 1.0") == {"loss": [(3, 2), (6, 1)]}
+    assert series_of("loss 2.0", "loss 1.0") == {"loss": [(1, 2), (2, 1)]}
+
+
+def test_a_step_may_be_spread_over_several_lines():
+    log = (line for step in (10, 20, 30) for line in (f"[step={step}/90]", f"  loss={step}.5", "  lr=0.25"))
+    assert series_of(*log) == {
+        "loss": [(10, 10.5), (20, 20.5), (30, 30.5)],
+        "lr": [(10, 0.25), (20, 0.25), (30, 0.25)],
+    }
+
+
+def test_an_opening_number_is_the_step_only_if_it_keeps_rising():
+    assert series_of(*(f"{n} | loss {n}.5" for n in (5, 10, 15))) == {
+        "loss": [(5, 5.5), (10, 10.5), (15, 15.5)]
+    }
+    run = read(lines(*(f"{rank}: loss {rank}.5" for rank in (0, 1, 0, 1)))).run
+    assert steps_of(run, "loss") == [1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("evaluation", "name"),
+    [
+        ("Test: [1/2] loss 0.5", "test_loss"),
+        ("valid | step 20 | loss 0.5", "val_loss"),
+        ("Validation:\nloss 0.5", "val_loss"),
+        ("eval step 1 loss 0.5", "val_loss"),
+    ],
+)
+def test_an_evaluation_that_reuses_a_name_is_a_series_of_its_own(evaluation, name):
+    log = ("step 10 loss 3.0", "step 20 loss 2.0", evaluation, "step 30 loss 1.0")
+    assert series_of(*log) == {"loss": [(10, 3), (20, 2), (30, 1)], name: [(20, 0.5)]}
+
+
+def test_an_evaluation_before_step_0_goes_on_coming_before_its_step():
+    log = (line for step in (0, 5, 10) for line in (f"val loss {step}.5", f"step {step} loss 1.0"))
+    assert series_of(*log)["val loss"] == [(0, 0.5), (5, 5.5), (10, 10.5)]
+
+
+def test_an_evaluation_before_step_1_is_about_step_0():
+    log = ("val loss 9.0", "step 1 loss 2.0", "step 2 loss 1.0", "val loss 8.0", "step 3 loss 0.5")
+    assert series_of(*log)["val loss"] == [(0, 9), (2, 8)]
+
+
+def test_an_epochs_summary_is_no_point_of_the_series_of_steps():
+    log = (line for e in (1, 2) for line in (f"epoch {e} step {e}0 loss 2.0", f"epoch {e} loss 1.0"))
+    assert series_of(*log) == {"loss": [(10, 2), (20, 2)], "loss (epoch)": [(10, 1), (20, 1)]}
+
+
+def test_a_name_that_stands_twice_in_a_cycle_is_two_series():
+    cycle = ("read 0.25 s", "wait 0.5 s", "write 0.75 s", "wait 1.5 s")
+    found = series_of(*cycle * 5)
+    assert found["wait (after read)"] == [(step, 0.5) for step in range(1, 6)]
+    assert found["wait (after write)"] == [(step, 1.5) for step in range(1, 6)]
+
+
+def test_a_bar_gives_one_point_for_each_count_from_its_last_redraw():
+    log = bar(1, 9, ", loss=4.0") + bar(1, 9, ", loss=3.0") + bar(2, 9, ", loss=2.0")
+    run = read(log, ended=False).run
+    assert (run.all_series, run.total_steps) == ({"loss": [(1, 3), (2, 2)], "it/s": [(1, 2), (2, 2)]}, 9)
+
+
+def test_a_bars_rate_is_one_series_either_way_round():
+    log = bar(1, 9, ", loss=4.0").replace("it/s", "s/it") + bar(2, 9, ", loss=3.0")
+    assert read(log).run.series("it/s") == [(1, 0.5), (2, 2)]
+
+
+def test_values_that_a_bar_carries_along_are_taken_once():
+    log = "".join(bar(n, 9, f", loss=1.5, val_loss={n // 3}.5") for n in range(1, 7))
+    assert read(log).run.series("val_loss") == [(1, 0.5), (3, 1.5), (6, 2.5)]
+
+
+def test_a_bar_that_wraps_keeps_its_metrics():
+    log = (f"Epoch 1 ━━━━ {n}/9 0:00:01 • 0:00:08 4.50it/s loss:\n{' ' * 40}{n}.5" for n in (1, 2))
+    assert series_of(*log)["loss"] == [(1, 1.5), (2, 2.5)]
+
+
+def test_a_line_takes_the_step_of_the_bar_it_interrupts():
+    log = "".join(bar(n, 99) + (f"{{'loss': {n}.5, 'epoch': 0.{n}}}\n" * (n % 3 == 0)) for n in range(1, 8))
+    assert read(log).run.series("loss") == [(3, 3.5), (6, 6.5)]
+
+
+def test_lines_that_come_in_a_burst_are_spread_over_the_steps_since_the_last():
+    burst = lines(*(f"{{'loss': {n}.5, 'epoch': 0.{n}}}" for n in (1, 2, 3)))
+    log = "".join(bar(n, 99) for n in range(1, 31)) + burst + bar(31, 99)
+    assert read(log).run.series("loss") == [(10, 1.5), (20, 2.5), (30, 3.5)]
+
+
+def test_other_bars_do_not_move_the_step():
+    chores = bar(3, 4, label="Loading shards: ") + bar(2, 5, label="Validation: ") + bar(4, 7)
+    run = read(bar(1, 99, ", loss=2.0") + chores + bar(2, 99, ", loss=1.0")).run
+    assert run.all_series == {"loss": [(1, 2), (2, 1)], "it/s": [(1, 2), (2, 2)]}
+
+
+def test_rows_take_their_names_from_the_header():
+    log = ("iteration  loss  val/loss  time", "10  2.5  00:09", "20  1.5  1.75  00:09")
+    assert series_of(*log) == {"loss": [(10, 2.5), (20, 1.5)], "val/loss": [(20, 1.75)]}
+
+
+def test_a_box_is_one_record_with_its_step_in_the_middle():
+    box = "| rollout/ | |\n|    ep_rew_mean | {} |\n| time/ | |\n|    total_timesteps | {} |\n-----"
+    assert series_of(box.format(1.5, 64), box.format(2.5, 128)) == {
+        "rollout/ep_rew_mean": [(64, 1.5), (128, 2.5)]
+    }
+
+
+def test_ranks_are_kept_apart_even_when_their_lines_run_together():
+    log = (
+        "[rank0] step 1 | loss 4.0",
+        "[rank1] step 1 | loss 5.0",
+        "[rank1] step 2 | loss 3.0[rank0] step 2 | loss 2.0",
+    )
+    assert series_of(*log) == {"loss": [(1, 4), (2, 2)], "loss@1": [(1, 5), (2, 3)]}
+
+
+def test_a_series_keeps_its_first_unit():
+    assert series_of("step 1 loss 1.0 dt 500ms", "step 2 loss 1.0 dt 1.5s")["dt"] == [(1, 500), (2, 1500)]
+
+
+def test_a_line_that_runs_on_into_a_warning_keeps_its_values():
+    warning = "UserWarning: this way of making an array from ragged lists will soon stop working as it does"
+    assert series_of(*(f"iter {n} || loss: {n}.5 || {warning}" for n in (1, 2))) == {
+        "loss": [(1, 1.5), (2, 2.5)]
+    }
+
+
+@pytest.mark.parametrize(
+    ("stamp", "time"),
+    [
+        ("2031-05-06T07:08:09.5Z", "1935817689.5"),
+        ("2031-05-06 09:08:09,500 +02:00 |", "1935817689.5"),
+        ("05/06/31 07:08:09", "nan"),  # May or June
+    ],
+)
+def test_times(stamp, time):
+    assert read(f"{stamp} step 1 loss 2.5\n").run.points["loss"][0][2] == time
