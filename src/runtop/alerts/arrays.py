@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -52,7 +53,15 @@ def last_of(points: Points, count: int) -> Points:
     """The newest points, in arrays that do not keep a large batch alive."""
     if len(points) <= count + 8:
         return points[-count:]
-    return select(points, np.arange(len(points) - count, len(points)))
+    kept = select(points, np.arange(len(points) - count, len(points)))
+    return replace(
+        kept, steps=_narrowed(kept.steps), offsets=_narrowed(kept.offsets), lines=_narrowed(kept.lines)
+    )
+
+
+def _narrowed(column: Any) -> Any:
+    """A thousand runs keep a dozen tails each. `join` widens them again."""
+    return column if column is None or np.abs(column).max() >= 1 << 31 else column.astype(np.int32)
 
 
 def join(earlier: Points | None, later: Points) -> Points:

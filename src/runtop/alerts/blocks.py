@@ -30,13 +30,13 @@ class BlockRule(Rule):
     def forget(self) -> None:
         self.count = 0
         self.block_size = self._room = self.smallest_block
-        self._tail: Points | None = None
+        self.tail: Points | None = None
 
     def observe(self, points: Points) -> None:
         finite = np.isfinite(points.values)
         if not finite.all():
             points = select(points, finite)
-        seen = join(self._tail, points)
+        seen = join(self.tail, points)
         start, end = len(seen) - len(points), len(seen)
         while start < end:
             stop = min(start + self._room, end)
@@ -48,7 +48,7 @@ class BlockRule(Rule):
                 self.block_size = min(max(self.count // 16, self.smallest_block), self.largest_block)
                 self._room = self.block_size
             start = stop
-        self._tail = last_of(seen, min(self.look_back, LOOK_BACK))
+        self.tail = last_of(seen, min(self.look_back, LOOK_BACK))
 
     def judge(self, seen: Points, start: int, stop: int) -> None:
         """Check new points, all of one block. `count` is the number before them."""

@@ -20,6 +20,12 @@ def test_the_slow_rank_is_named_and_cleared():
     assert not alarms(*speeds())
 
 
+def test_a_rank_that_falls_behind_late_in_a_long_run_is_named_soon():
+    slow = series("tokens/s", changed(noisy(20_040, 1000), 20_000, times=0.3), rank=3)
+    others = [series("tokens/s", noisy(20_130, 1000, seed=rank), rank=rank) for rank in range(3)]
+    assert [(alert.rank, alert.active) for alert in alarms(*others, slow)] == [(3, True)]
+
+
 def test_a_rank_that_has_gone_silent_is_named():
     (alert,) = alarms(*(series("loss", falling(120 if rank == 1 else 200), rank=rank) for rank in range(3)))
     assert alert.message == "Rank 1 silent since step 120"

@@ -1,7 +1,7 @@
 """Stalls that are over: gaps in the timestamps. It also learns the pace by which live silence is judged."""
 
 import math
-from collections import deque
+from array import array
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ _HOUR = 3600.0
 class Gaps(BlockRule):
     """Its values are the seconds since the point before."""
 
-    most_metrics = 3
+    most_metrics = 2
 
     @classmethod
     def applies_to(cls, subject: Subject, settings: AlertSettings) -> bool:
@@ -40,7 +40,7 @@ class Gaps(BlockRule):
         super().forget()
         self.usual: float | None = None
         self._last_time = math.nan
-        self.pauses: deque[float] = deque([0.0], maxlen=_PAUSES_KEPT)  # each block's longest gap
+        self.pauses = array("d", [0.0])  # each block's longest gap
         self._limit = math.inf
 
     def observe(self, points: Points) -> None:
@@ -81,6 +81,7 @@ class Gaps(BlockRule):
 
     def learn(self, seen: Points, stop: int) -> None:
         self.pauses.append(0.0)
+        del self.pauses[:-_PAUSES_KEPT]
         if self.count >= _FEWEST_GAPS:
             self.usual = max(median(seen.values[max(stop - self.look_back, 0) : stop]), 0.0)
             by_pace = max(self.settings.stall_factor * self.usual, _SHORTEST_STALL_SECONDS)

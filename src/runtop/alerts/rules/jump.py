@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections import deque
+from array import array
 from typing import ClassVar
 
 import numpy as np
@@ -45,7 +45,7 @@ class Jump(BlockRule):
         super().forget()
         self.opening = math.nan  # the level at which the series began
         self._level = self._alone = self._in_a_row = math.inf
-        self._peaks: deque[float] = deque(maxlen=_PEAKS_KEPT)  # of quiet blocks, over their level
+        self._peaks = array("d")  # of quiet blocks, over their level
         self._block_peak = self._spike_peak = -math.inf
         self._disturbed = False
         self._high = self._calm = self._calm_needed = 0
@@ -141,6 +141,7 @@ class Jump(BlockRule):
             self._in_a_row = self._alone
             return
         self._peaks.append(peak / level)
+        del self._peaks[:-_PEAKS_KEPT]
         # Few points understate the noise as often as not.
         sigma = math.log(quantile(ordered, 0.84) / middle)
         if size < _YOUNG_POINTS and ordered[0] > 0:

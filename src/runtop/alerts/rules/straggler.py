@@ -18,6 +18,7 @@ from runtop.model.formatting import format_value
 
 _BLOCKS_KEPT = 128
 _LASTING = 3  # blocks
+_RECENT_POINTS = 12  # in each of the small blocks that stand for the unfinished one
 _FEWEST_POINTS = 5  # many scripts print from every rank for a step or two only
 _LINES_BEHIND = 20
 _SILENT_SECONDS = 60.0
@@ -26,11 +27,15 @@ _SILENT_SECONDS = 60.0
 class SlowRank(BlockRule):
     most_metrics = 2
     smallest_block = 4
-    largest_block = 2048
+    largest_block = 512
 
     @classmethod
     def applies_to(cls, subject: Subject, settings: AlertSettings) -> bool:
         return subject.rank is not None and subject.role in ("throughput", "step_time")
+
+    @property
+    def look_back(self) -> int:
+        return 64
 
     def forget(self) -> None:
         super().forget()
@@ -42,9 +47,16 @@ class SlowRank(BlockRule):
         self._places.append(place_of(seen, start))
         self._levels.append(median(seen.values[start:stop]))
 
-    def _levels_at(self, steps: Floats) -> Floats:
-        own = [place.step or 0 for place in self._places]
-        return np.interp(steps, own, list(self._levels), left=np.nan, right=np.nan)
+    def _course(self) -> tuple[list[Place], list[float]]:
+        """Each block's level. Those of a long run are long, so its newest points stand for themselves."""
+        places, levels, tail = list(self._places), list(self._levels), self.tail
+        if tail and self.block_size > _RECENT_POINTS:
+            starts = range(len(tail) - _LASTING * _RECENT_POINTS, len(tail), _RECENT_POINTS)
+            while places and (places[-1].step or 0) >= tail.steps[starts[0]]:
+                del places[-1], levels[-1]
+            places += [place_of(tail, start) for start in starts]
+            levels += [median(tail.values[start : start + _RECENT_POINTS]) for start in starts]
+        return places, levels
 
     @classmethod
     def report(cls, case: Case) -> Iterator[Incident]:
@@ -55,18 +67,27 @@ class SlowRank(BlockRule):
         ranks = list(max(by_metric.values(), key=len, default={}).values())
         if len(ranks) < 2:
             return
-        places = max((rule._places for rule in ranks), key=lambda places: places[-1].step or 0)
-        steps = np.array([place.step or 0 for place in places], float)
-        levels = np.array([rule._levels_at(steps) for rule in ranks])
+        courses = [rule._course() for rule in ranks]
+        own_steps = [np.array([place.step or 0 for place in places], float) for places, _ in courses]
+        behind, ahead = (pick(own_steps, key=lambda each: each[-1]) for pick in (min, max))
+        steps = np.concatenate((behind, ahead[ahead > behind[-1]]))
+        levels = np.array(
+            [
+                np.interp(steps, own, course[1], np.nan, np.nan)
+                for own, course in zip(own_steps, courses, strict=True)
+            ]
+        )
         speeds = levels if ranks[0].subject.role == "throughput" else 1 / levels
         # The faster of the middle two, so that of two ranks the slow one is judged by the other.
         known = np.count_nonzero(~np.isnan(speeds), axis=0)
         typical = np.sort(speeds, axis=0)[known // 2, np.arange(len(steps))]
-        for rule, speed in zip(ranks, speeds, strict=True):
+        for rule, (places, _), speed in zip(ranks, courses, speeds, strict=True):
             shared = ~np.isnan(speed / typical) & (known > 1)
-            yield from rule._lagging(steps[shared], speed[shared], typical[shared])
+            yield from rule._lagging(places, steps[shared], speed[shared], typical[shared])
 
-    def _lagging(self, steps: Floats, speeds: Floats, typical: Floats) -> Iterator[Incident]:
+    def _lagging(
+        self, places: list[Place], steps: Floats, speeds: Floats, typical: Floats
+    ) -> Iterator[Incident]:
         share, allowed = speeds / typical, self.settings.straggler_percent / 100
         onsets = np.flatnonzero(streaks(share < 1 - allowed) == _LASTING)
         if not len(onsets):
@@ -80,7 +101,7 @@ class SlowRank(BlockRule):
         subject = self.subject
         if subject.role == "step_time":
             own, others = 1 / own, 1 / others
-        place = min(self._places, key=lambda place: abs((place.step or 0) - steps[first]))
+        place = min(places, key=lambda place: abs((place.step or 0) - steps[first]))
         incident = Incident(
             "straggler",
             "warning",
@@ -111,7 +132,9 @@ def silent_ranks(case: Case) -> Iterator[Incident]:
             # Files are buffered and read one by one, so being behind proves nothing by itself.
             quiet_for = written[leader.file] - written[last.file]
             silent = behind >= 3 * leader.stride and quiet_for > (case.settings.stall_after or allowed)
-            silent |= far_behind and not case.may_be_live
+            # Lines with stamps come from loggers, which do not buffer.
+            has_settled = last.place.time is not None and case.context.silent_for > allowed
+            silent |= far_behind and (has_settled or not case.may_be_live)
         else:
             silent = far_behind
         if silent:
