@@ -16,10 +16,10 @@ from runtop.demo.jobs import simulate
 from runtop.demo.training import Recipe
 from runtop.link.hub import Hub
 from runtop.model.options import Options
+from runtop.tui import painter
 from runtop.tui.app import RuntopApp
 from runtop.tui.scene import Source
 from runtop.tui.terminal.palette import Palette
-from screenshots import painter
 from tests.gpu import stub
 
 HERE = Path(__file__).resolve().parent

@@ -19,6 +19,7 @@ from runtop.tui.bindings import Request
 from runtop.tui.charts import plotter
 from runtop.tui.dashboard import Dashboard
 from runtop.tui.inbox import Inbox
+from runtop.tui.painter import paint
 from runtop.tui.scene import Source
 from runtop.tui.terminal import attention
 from runtop.tui.terminal.driver import Driver
@@ -104,12 +105,12 @@ class RuntopApp(App[UsageError], inherit_bindings=False):
 
     def _save_picture(self) -> str:
         """Not in the current folder, which is often the one being watched."""
+        path = Path.home() / time.strftime("runtop-%Y%m%d-%H%M%S.svg")
         try:
-            return (
-                f"saved {self.save_screenshot(time.strftime('runtop-%Y%m%d-%H%M%S.svg'), str(Path.home()))}"
-            )
+            path.write_text(paint(self.dashboard.lines, time.strftime("%Y-%m-%d %H:%M")), encoding="utf-8")
         except OSError as error:
             return f"no screenshot: {error.strerror}"
+        return f"saved {path}"
 
     def _on_snapshot(self, snapshot: Snapshot) -> None:
         if self._inbox.put(snapshot):

@@ -2,6 +2,7 @@
 
 import asyncio
 import math
+from xml.etree import ElementTree
 
 import pytest
 from syrupy.extensions.single_file import SingleFileSnapshotExtension, WriteMode
@@ -107,7 +108,7 @@ def test_a_screenshot_is_saved_in_the_home_folder(monkeypatch, tmp_path):
 
     assert "saved" in drive(script, (100, 24))
     (picture,) = tmp_path.glob("runtop-*.svg")
-    assert "llama-sft" in picture.read_text()
+    assert "llama-sft" in "".join(ElementTree.parse(picture).getroot().itertext())
 
 
 def test_a_refusal_ends_the_app():

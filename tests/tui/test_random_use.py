@@ -2,6 +2,7 @@
 
 import random
 import re
+from xml.etree import ElementTree
 
 import pytest
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from rich.cells import cell_len
 from runtop.model.snapshot import Problem
 from runtop.tui.bindings import GROUPS
 from runtop.tui.lines import text_of
+from runtop.tui.painter import paint
 from runtop.tui.terminal.palette import Palette
 from tests.support import steps
 from tests.tui.cluster import NAN, Cluster, busy_cluster, gpu, healthy
@@ -22,7 +24,7 @@ HOSTILE = "[/][@click=app.quit]x\x1b]52;c;eA==\x07\x1b[31m\x9b2J\u202e#(id)宽\u
 
 def use(sitting, seed, turns):
     noise, dashboard = random.Random(seed), sitting.dashboard
-    for _ in range(turns):
+    for turn in range(turns):
         roll, place = noise.random(), [noise.randrange(extent) for extent in sitting.size]
         if roll < 0.12:
             most = noise.choice([(30, 12), (100, 30), (220, 60)])
@@ -41,6 +43,8 @@ def use(sitting, seed, turns):
             dashboard.take(sitting.answer(sitting.view))
             lines = dashboard.draw(*sitting.size)
         assert len(lines) == sitting.size[1]
+        if turn % 20 == 0:
+            ElementTree.fromstring(paint(lines, "every style has a colour"))
         for text in map(text_of, lines):
             assert cell_len(text) == sitting.size[0] and not CONTROL.search(text)
             plain = Palette(ascii_only=True).text(text)

@@ -13,7 +13,7 @@ from runtop.tui.terminal.palette import Palette
 
 
 class Surface(Widget):
-    """Textual paints it whole: at first, after a resize or a suspension, and for a screenshot."""
+    """Textual paints it whole: at first, and after a resize or a suspension."""
 
     ALLOW_SELECT = False
     DEFAULT_CSS = "Surface { width: 100%; height: 100%; }"

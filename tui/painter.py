@@ -94,7 +94,11 @@ def _glyph(glyph: str, x: int, y: int) -> str:
             for bit, (across, down) in enumerate(BRAILLE_DOTS)
             if bits >> bit & 1
         )
-    return "" if glyph == " " else f'<text x="{x}" y="{y + 14}">{escape(glyph)}</text>'
+    return (
+        ""
+        if glyph == " " or not glyph.isprintable()
+        else f'<text x="{x}" y="{y + 14}">{escape(glyph)}</text>'
+    )
 
 
 def _rectangle(x: float, y: float, width: float, height: float, more: str = "") -> str:
