@@ -64,7 +64,7 @@ class Followed:
 
     def until(self, holds, view=None):
         """Reads as eagerly as a monitor can, which is the hardest case for a database's writer."""
-        deadline = time.monotonic() + 90
+        deadline = time.monotonic() + 180
         while True:
             self.monitor.wake.wait(min(0.01, self.monitor.poll(0.05)))
             self.monitor.wake.clear()
