@@ -4,7 +4,7 @@ import pytest
 
 from runtop.model.options import Options
 from runtop.model.view import CurveRequest, LogRequest, View
-from runtop.monitor import file_source
+from runtop.monitor import file_source, watched
 from runtop.monitor.monitor import Monitor
 from tests.support import eventually, loss_at, steps
 
@@ -87,6 +87,63 @@ def test_trouble_from_before_the_start_is_history(live, old_log):
         False,
         [True],
     )
+
+
+def test_every_run_of_an_old_file_is_history(live, old_log):
+    old_log("a.log", f"python train.py\n{steps(1, 40)}{NAN}" * 3)
+    assert len(live.at_step(49).runs) == 3
+    assert [change.history for change in live.news] == [True] * 3
+
+
+def test_a_busy_jobs_old_trouble_is_history(live, old_log):
+    old_log("a.log", steps(1, 40) + NAN, age=-5)  # written to between the start and the first walk
+    live.at_step(49)
+    assert [change.history for change in live.news] == [True]
+
+
+def test_trouble_appended_while_the_backlog_loads_is_news(live, old_log, monkeypatch):
+    monkeypatch.setattr(file_source, "BLOCK_BYTES", 64)
+    old_log("a.log", steps(1, 40), age=5)
+    live.monitor = Monitor(Options((str(live.folder),)), sample=False)
+    eventually(lambda: (live.monitor.poll(0), live.monitor.sources.by_path)[1])
+    assert not live.monitor.loaded
+    live.append("a.log", NAN)
+    live.at_step(49)
+    assert [change.history for change in live.news] == [False]
+
+
+def test_an_old_run_that_comes_back_within_since_has_news(live, old_log):
+    old_log("a.log", steps(1, 40))
+    live.monitor = Monitor(Options((str(live.folder),), since=3600), sample=False)
+    assert live.until(lambda _: True).runs == ()
+    live.append("a.log", NAN)
+    live.at_step(49)
+    assert [change.history for change in live.news] == [False]
+
+
+def test_a_rerun_that_overwrites_its_log_has_incidents_of_its_own(live):
+    live.until(lambda _: True)
+    banner = "Loading the model and its tokenizer\n" * 40
+    live.append("a.log", banner + steps(1, 40) + NAN)
+    live.at_step(49)
+    (live.folder / "a.log").write_text(banner)
+    live.until(lambda seen: seen.runs and not seen.runs[0].alerts and seen.runs[0].step is None)
+    live.append("a.log", steps(1, 42, offset=1) + NAN.split("\n", 2)[2])
+    live.at_step(49)
+    assert [(change.alert.active, change.occurrence) for change in live.news] == [
+        (True, 0),
+        (False, 0),
+        (True, 1),
+    ]
+
+
+def test_a_fault_in_one_verdict_costs_that_run_only(live, monkeypatch):
+    decide = watched.decide
+    monkeypatch.setattr(watched, "decide", lambda *given: 1 / 0 if given[1].step == 7 else decide(*given))
+    live.append("bad.log", steps(1, 7))
+    live.append("good.log", steps(1, 5))
+    seen = live.at_step(5)
+    assert [(each.path, "ZeroDivisionError" in each.reason) for each in seen.skipped] == [("bad.log", True)]
 
 
 def test_a_large_files_end_shows_first_and_the_full_reading_replaces_it(live, monkeypatch):

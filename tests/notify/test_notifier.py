@@ -95,6 +95,11 @@ def test_only_new_incidents_are_sent_and_once(server, threshold, sent):
     assert [body["message"] for body in server.bodies] == sent
 
 
+def test_a_later_incident_with_the_same_key_is_sent_too(server):
+    deliver([change(), AlertChange(change().alert, "sft/train.log", "sft", occurrence=1)], urls=[server.url])
+    assert len(server.bodies) == 2
+
+
 def test_log_text_mentions_nobody(server):
     deliver([change(message="<!channel> @everyone <@U1> [a](b) \x1b[31m&")], urls=[server.url])
     text = server.bodies[0]["text"]

@@ -50,6 +50,7 @@ class AlertChange(Struct, frozen=True):
     run_name: str | None
     history: bool = False  # it was already in the logs when runtop first read them
     job: str | None = None  # the run's Slurm job id
+    occurrence: int = 0  # counts the incidents that have had this key, as when a rerun overwrites its log
 
     def as_json(self) -> dict[str, Any]:
         return {"run": self.run, "run_name": self.run_name, "job": self.job, **self.alert.as_json()}

@@ -83,6 +83,13 @@ class FileSource(Source):
         line = alert.line and alert.line - part.lines
         return replace(alert, file=part.path, offset=alert.offset - part.offset + part.start, line=line)
 
+    def has_gained(self, alert: Alert) -> bool:
+        # A compressed file's size says nothing about offsets in its text.
+        is_plain = alert.file == self.found.path and not self.found.path.endswith(".gz")
+        return (
+            is_plain and self._tail.modified > self.found.modified and (alert.offset or -1) >= self.found.size
+        )
+
     def explain(self) -> list[str]:
         return self._parser.explain()
 
@@ -200,8 +207,14 @@ class FileSource(Source):
             self._feeds.add(batches, self._parser.format)
         if not self._feeds.by_key and self._parser.format is Format.TEXT:
             self._feeds.feed_for("", Format.TEXT)  # a job that has printed no metric yet is a run too
-        if self._stand_in and (self._held_as == (True, True) or any(f.track.series for f in super().feeds)):
+        if self._stand_in and self._outdoes(self._stand_in):
             self._drop_stand_in()
+
+    def _outdoes(self, stand_in: Feeds) -> bool:
+        """A half-written document says nothing yet, but a log that starts over is another job's."""
+        was_text = all(feed.track.format is Format.TEXT for feed in stand_in.by_key.values())
+        has_points = any(feed.track.series for feed in super().feeds)
+        return has_points or self._held_as == (True, True) or (was_text and self._lines_read > 0)
 
     def _has_ended(self) -> bool:
         return not self._reading.follow or self._tail.ended or self.activity.silent_for > _ENDED_SECONDS

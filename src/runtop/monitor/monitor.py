@@ -1,8 +1,10 @@
 """The monitor: `poll` reads and judges for a while, `snapshot` answers a view."""
 
+import logging
 import math
 import threading
 import time
+from itertools import starmap
 
 import numpy as np
 
@@ -14,11 +16,13 @@ from runtop.monitor.answers import Answers
 from runtop.monitor.news import News
 from runtop.monitor.reading import Reading
 from runtop.monitor.roster import MOST_RUNS, Roster
+from runtop.monitor.source import internal_error
 from runtop.monitor.sources import Sources
 from runtop.monitor.surroundings import Surroundings
 from runtop.monitor.watched import WatchedRun
 from runtop.runs.run import Run
 
+_log = logging.getLogger(__name__)
 _LONGEST_SLEEP_SECONDS = 5.0
 # A writer may be alive behind a file as quiet as this, but is not looked for behind an older one.
 _WRITER_SEARCH_SECONDS = 7 * 86400.0
@@ -39,9 +43,8 @@ class Monitor:
         self._recheck_at = math.inf
         self._loading: float | None = 0.0
         self._problems: dict[str, list[str]] = {}
+        self._faults: dict[str, str] = {}  # why a run could not be judged, by its id
         self._skipped: tuple[Problem, ...] = ()
-        self._judged_sources: set[str] = set()
-        self._started = time.time()
 
     @property
     def loaded(self) -> bool:
@@ -55,8 +58,9 @@ class Monitor:
     def poll(self, budget: float) -> float:
         """Work for about `budget` seconds at most, and return how long there is nothing to do."""
         deadline = time.monotonic() + budget
+        starting = self._surroundings.awaits_jobs
         self._follow_surroundings()
-        for source in self.sources.read_until(deadline):
+        for source in self.sources.read_until(deadline, starting=starting):
             self.roster.note(source)
             if problems := source.problems:
                 self._problems[source.origin.path] = problems
@@ -118,9 +122,9 @@ class Monitor:
             run_id: each.summary.gpus for run_id, each in runs.items() if each.summary.state in LIVE_STATES
         }
         self._surroundings.judge_gpus(running)
-        self._news.note(None, self._surroundings.gpu_judge.alerts(None), written_before_start=not self.loaded)
+        self._news.note(None, self._surroundings.gpu_judge.alerts(None), lambda _: not self.loaded)
         for run in self._jobs_without_a_log():
-            self._news.note(run, run.alerts, written_before_start=not self.loaded)
+            self._news.note(run, run.alerts, lambda _: not self.loaded)
         for run_id, watched in runs.items():
             if watched.is_affected_by(self._surroundings):
                 self.roster.stale[run_id] = None
@@ -145,16 +149,19 @@ class Monitor:
                 break
 
     def _refresh(self, watched: WatchedRun) -> None:
-        watched.refresh(self._surroundings, self._options.config.alerts)
-        self._recheck_at = min(self._recheck_at, watched.recheck_at)
+        """A fault costs this run's verdict only."""
         self.revision += 1
+        try:
+            watched.refresh(self._surroundings, self._options.config.alerts)
+        except Exception as error:
+            if watched.run.id not in self._faults:
+                _log.exception("judging %s", watched.run.id)
+            self._faults[watched.run.id], watched.recheck_at = internal_error(error), math.inf
+            return
+        self._faults.pop(watched.run.id, None)
+        self._recheck_at = min(self._recheck_at, watched.recheck_at)
         if not watched.loading:
-            unjudged = [
-                source for path, source in watched.sources.items() if path not in self._judged_sources
-            ]
-            is_old = any(source.found.modified < self._started for source in unjudged)
-            self._judged_sources.update(watched.sources)
-            self._news.note(watched.summary, watched.alerts, written_before_start=is_old)
+            watched.tell(self._news)
 
     def _look_for_writers(self) -> None:
         recent = [
@@ -167,7 +174,7 @@ class Monitor:
 
     def _publish(self, progress: float | None) -> None:
         ours = (Problem(path, reason) for path, reasons in self._problems.items() for reason in reasons)
-        skipped = (*self.sources.discovery.skipped, *ours)
+        skipped = (*self.sources.discovery.skipped, *ours, *starmap(Problem, self._faults.items()))
         if self.roster.left_out:
             skipped += (Problem(f"{self.roster.left_out:,} runs", f"only the first {MOST_RUNS:,} are shown"),)
         if (skipped, progress) != (self._skipped, self._loading):

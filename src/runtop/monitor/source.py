@@ -16,6 +16,10 @@ _LIVELY_SECONDS = 900.0
 _LIVELY_INTERVAL, _QUIET_INTERVAL = 0.5, 5.0
 
 
+def internal_error(error: Exception) -> str:
+    return f"internal error ({type(error).__name__}: {error}); please report it"
+
+
 class Source(ABC):
     def __init__(self, found: Found, origin: Origin, activity: Activity, feeds: Feeds) -> None:
         self.found = found
@@ -24,6 +28,8 @@ class Source(ABC):
         self.loading = True  # what was there at the start has not all been read
         self.abandoned = False
         self.is_log = True
+        self.was_there = False  # before runtop was
+        self._old_runs: set[str] | None = None  # keys of those in the first reading that are not yet judged
         self._feeds = feeds
         self._failure: str | None = None
 
@@ -71,16 +77,28 @@ class Source(ABC):
             self._fail(str(error), for_good=True)
         except Exception as error:
             _log.exception("reading %s", self.origin.path)
-            self._fail(f"internal error ({type(error).__name__}: {error}); please report it", for_good=True)
+            self._fail(internal_error(error), for_good=True)
         else:
             if not self.abandoned:
                 self._failure = None
+            self._note_old_runs()
             return more
         return False
 
     def locate(self, alert: Alert) -> Alert:
         """Turn an alert's place in the stream into a place in a file."""
         return alert
+
+    def is_first_verdict_on_old(self, key: str) -> bool:
+        """True once for each run that this source held before runtop started."""
+        is_old = self._old_runs is not None and key in self._old_runs
+        if self._old_runs:
+            self._old_runs.discard(key)
+        return is_old
+
+    def has_gained(self, alert: Alert) -> bool:
+        """Whether a located alert's line is known to have been appended since the source was found."""
+        return False
 
     def explain(self) -> list[str]:
         return []
@@ -96,3 +114,9 @@ class Source(ABC):
             _log.warning("%s: %s", self.origin.path, reason)
         self._failure, self.loading = reason, False
         self.abandoned |= for_good
+        if for_good:
+            self._note_old_runs()
+
+    def _note_old_runs(self) -> None:
+        if self.was_there and self._old_runs is None and not self.loading:
+            self._old_runs = {feed.track.key for feed in self.feeds}

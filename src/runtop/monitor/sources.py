@@ -48,6 +48,7 @@ class Sources:
         self._tickets = itertools.count()
         self._loading: set[Source] = set()
         self._most_backlog = 0
+        self._started = time.time()
 
     @property
     def due(self) -> float:
@@ -66,11 +67,15 @@ class Sources:
         self._most_backlog = max(self._most_backlog, backlog)
         return round(1 - backlog / self._most_backlog, 2) if self._most_backlog else 0.0
 
-    def read_until(self, deadline: float) -> Iterator[Source]:
-        """Give each source that is due a turn, and yield it afterwards."""
+    def read_until(self, deadline: float, *, starting: bool) -> Iterator[Source]:
+        """Give each source that is due a turn, and yield it afterwards.
+
+        Files found while `starting`, or by the first walk, were there before runtop however fresh they look.
+        """
         now = time.monotonic()
         if now >= self.discovery.due:
-            self._adopt(self.discovery.poll(now, max(0.0, deadline - now) / 2))
+            starting |= self.discovery.scanning
+            self._adopt(self.discovery.poll(now, max(0.0, deadline - now) / 2), starting)
         for path in self.discovery.touched():
             if (source := self.by_path.get(path)) and not source.loading and not source.abandoned:
                 self._schedule(source, now if source in self.on_show else self._pace.soonest(path, now))
@@ -104,14 +109,16 @@ class Sources:
                 return source
         return None
 
-    def _adopt(self, found: list[Found]) -> None:
+    def _adopt(self, found: list[Found], starting: bool) -> None:
         self._found += found
         if self._reading.ends_only and self.discovery.scanning:
             return
         newest_first = sorted(self._found, key=lambda each: -each.modified)
         self._found = []
-        for each in newest_first[: _NEWEST_FILES_FOR_A_GLANCE if self._reading.ends_only else None]:
+        is_a_glance = self._reading.ends_only and not self._options.runs  # a named run may be in any file
+        for each in newest_first[: _NEWEST_FILES_FOR_A_GLANCE if is_a_glance else None]:
             source = self.by_path[each.path] = open_source(each, self._origin_of(each), self._reading)
+            source.was_there = not each.pipe and (starting or each.modified < self._started)
             _log.debug("following %s (%d bytes)", each.path, each.size)
             self._loading.add(source)
             heapq.heappush(self._unread, (-each.modified, next(self._tickets), source))

@@ -40,6 +40,7 @@ class Surroundings:
         self._slurm = Slurm(options.jobs, wake) if options.slurm or options.jobs else None
         log_folder = next((path for path in options.paths if path != "-"), ".")
         self._sampler = Sampler(log_folder, wake) if sample else None
+        self.awaits_jobs = self._slurm is not None  # until Slurm's first answer is taken in
         self._gateways: list[Slurm | Sampler] = [each for each in (self._slurm, self._sampler) if each]
         for gateway in self._gateways:
             gateway.start()
@@ -59,12 +60,15 @@ class Surroundings:
 
     def changed(self) -> bool:
         """Take in the latest readings, and say whether there were any."""
+        if self._slurm and self._slurm.wait_first(0) and not self._slurm.problem:
+            self.awaits_jobs = False
         revisions = self._latest_revisions()
         if revisions == self._revisions:
             return False
         self._revisions = revisions
         if self._slurm and (jobs := self._slurm.jobs()) != self.jobs:
             self._take_jobs(jobs)
+            self.awaits_jobs = False
         return True
 
     def judge_gpus(self, running: Mapping[str, tuple[str, ...]]) -> None:

@@ -18,6 +18,7 @@ from runtop.model.kinds import LIVE_STATES
 from runtop.model.roles import series_key
 from runtop.model.snapshot import RunDetail, RunSummary
 from runtop.monitor.feed import Feed
+from runtop.monitor.news import News
 from runtop.monitor.source import Source
 from runtop.monitor.surroundings import Surroundings
 from runtop.runs import pace
@@ -35,6 +36,7 @@ class WatchedRun:
     def __init__(self, run: Run, owners: Mapping[Track, tuple[Source, Feed]]) -> None:
         self.summary = RunSummary(run.id, run.name, "stopped")
         self.alerts: tuple[Alert, ...] = ()
+        self.current_alerts: tuple[Alert, ...] = ()  # without those of earlier attempts
         self.recheck_at = math.inf  # monotonic
         self.revision = 0
         self._arrivals: deque[pace.Arrival] = deque(maxlen=_ARRIVALS_KEPT)
@@ -77,11 +79,14 @@ class WatchedRun:
         is_live = verdict.state in LIVE_STATES
         arrivals = self._note_arrival(context)
         eta = pace.eta_seconds(run, arrivals) if verdict.state == "running" else None
-        own = [*self._past_alerts(behind, context, settings), *verdict.alerts]
-        self.alerts = (
-            *(surroundings.gpu_judge.explain(run.id, self._located(alert)) for alert in own),
+        self.current_alerts = (
+            *(surroundings.gpu_judge.explain(run.id, self._located(alert)) for alert in verdict.alerts),
             *surroundings.gpu_judge.alerts(run.id),
             *self._time_limit.update(context.job, eta),
+        )
+        self.alerts = (
+            *map(self._located, self._past_alerts(behind, context, settings)),
+            *self.current_alerts,
         )
         speed = pace.speed_of(run, arrivals)
         loss = run.with_role("loss", "reward", "val_loss")
@@ -109,6 +114,15 @@ class WatchedRun:
         self.recheck_at = time.monotonic() + wait
         self._detail = None
         self.revision += 1
+
+    def tell(self, news: News) -> None:
+        """What the first verdict on a file from before the start finds is history, unless appended since."""
+        firsts = [self.sources[track.origin.path].is_first_verdict_on_old(track.key) for track in self.feeds]
+
+        def is_old(alert: Alert) -> bool:
+            return any(firsts) and not any(source.has_gained(alert) for source in self.sources.values())
+
+        news.note(self.summary, self.current_alerts, is_old)
 
     def detail(self) -> RunDetail:
         if self._detail is None:

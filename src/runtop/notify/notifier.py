@@ -34,7 +34,7 @@ class Notifier:
         self._pace = pace or Pace()
         self._reporting = threading.Lock()
         self._remembering = threading.Lock()
-        self._incidents: dict[tuple[str | None, str], None] = {}  # the oldest first
+        self._incidents: dict[tuple[str | None, str, int], None] = {}  # the oldest first
         self._couriers = [Courier(each, self._pace, self._report) for each in destinations]
 
     def send(self, change: AlertChange) -> None:
@@ -53,7 +53,7 @@ class Notifier:
             courier.wait(deadline)
 
     def _is_new(self, change: AlertChange) -> bool:
-        incident = change.run, change.alert.key
+        incident = change.run, change.alert.key, change.occurrence
         with self._remembering:
             if incident in self._incidents:
                 return False
