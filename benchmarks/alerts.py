@@ -1,8 +1,11 @@
 """Recall, false alarms, delay and cost of the alert rules: `python -m benchmarks.alerts [SEEDS [FIRST]]`."""
 
+import argparse
 import sys
 import time
 from collections import Counter
+from dataclasses import replace
+from pathlib import Path
 from statistics import median
 
 import numpy as np
@@ -11,8 +14,9 @@ from benchmarks import alert_curves as curves
 from runtop.alerts.judge import Judge
 from runtop.alerts.verdict import decide
 from runtop.model.alert_settings import AlertSettings
-from runtop.model.batch import Batch, Points
+from runtop.model.batch import Batch
 from runtop.model.context import RunContext
+from runtop.parsers.notices.clues import find_clues
 
 SETTINGS = AlertSettings()
 OLD_LOG = RunContext(now=2e9, silent_for=1e6, main_loss="loss")
@@ -90,25 +94,31 @@ def recall(seeds):
 
 
 def cost():
-    """Four series of 2.5 million points each, in batches of the size that a 1 MB read gives."""
-    count, size, singles = 2_500_000, 12_500, 2000
+    """A million stamped steps of ten metrics, in batches of the size that a 1 MB read gives."""
+    count, size, singles = 1_000_000, 5000, 2000
     run = curves.healthy("pretraining", 1, count + singles)
     batch = run.batch()
-    batch.points.append(Points("lr", run.steps, np.full(len(run.steps), 3e-4), role="lr"))
+    loss = batch.points[0]
+    batch.points.append(replace(loss, metric="step_time", values=run.seconds, role="step_time"))
+    batch.points += [
+        replace(loss, metric=name, role=None) for name in ("lr", "acc", "ppl", "mem", "kl", "mfu")
+    ]
     judge = Judge(SETTINGS, "train.log")
-    began = time.process_time()
-    for start in range(0, count, size):
-        judge.observe(part(batch, start, start + size))
-    print(f"10 million points: {time.process_time() - began:.2f} s of CPU")
+    blocks = [part(batch, start, start + size) for start in range(0, count, size)]
+    print(f"1M steps of 10 metrics: {seconds_each(judge.observe, blocks) * len(blocks):.2f} s of CPU")
     lines = [part(batch, start, start + 1) for start in range(count, count + singles)]
+    print(f"one new line: {seconds_each(judge.observe, lines) * 1e6:.0f} µs")
+    verdict = seconds_each(lambda _: decide([judge], OLD_LOG, SETTINGS), range(200))
+    print(f"one verdict: {verdict * 1e6:.0f} µs")
+    text = Path(argparse.__file__).read_bytes() * 10  # prose and code, as chatter in a log is
+    print(f"search for error lines: {len(text) / seconds_each(find_clues, [text] * 50) / 1e6:.0f} MB/s")
+
+
+def seconds_each(work, inputs):
     began = time.process_time()
-    for line in lines:
-        judge.observe(line)
-    print(f"one new point: {(time.process_time() - began) / singles / 4 * 1e6:.0f} µs")
-    began = time.process_time()
-    for _ in range(200):
-        decide([judge], OLD_LOG, SETTINGS)
-    print(f"one verdict: {(time.process_time() - began) / 200 * 1e6:.0f} µs")
+    for each in inputs:
+        work(each)
+    return (time.process_time() - began) / len(inputs)
 
 
 def main(seeds=25, first=0):

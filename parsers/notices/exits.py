@@ -27,7 +27,8 @@ _FROM_OUTSIDE = frozenset({"SIGINT", "SIGTERM", "SIGKILL", "SIGHUP", "SIGQUIT", 
 _FAULTS = frozenset({"SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE"})
 
 _STATUS = re.compile(
-    r"(?:failed \(exitcode:|exits with return code =|(?:process(?: \d+)?|job|command|script|container) "
+    r"(?:failed \(exitcode:|^ +exitcode +:(?! -15)"
+    r"|exits with return code =|(?:process(?: \d+)?|job|command|script|container) "
     r"(?:finished|exited|terminated|completed|failed) with (?:exit |return )?(?:code|status)"
     r"|task \d[\d,-]*: exited with exit code|^exited with exit code|COMMAND_EXIT_CODE=\")\s*(-?\d{1,3})\b",
     re.IGNORECASE,

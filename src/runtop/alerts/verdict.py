@@ -1,5 +1,6 @@
 """A run's state and alerts, from the judges of its files and the clock."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -27,6 +28,7 @@ _KIND_ORDER: tuple[AlertKind, ...] = (
     "killed", "stall", "custom", "overflow", "divergence", "loss_spike", "grad_spike", "straggler",
     "gpu_throttle", "throughput_drop", "gpu_idle", "time_limit",
 )  # fmt: skip
+_PRECEDENCE = {kind: place for place, kind in enumerate(_KIND_ORDER)}
 _PAUSES = ("evaluating", "checkpoint")
 
 
@@ -76,7 +78,11 @@ def decide(
 def by_urgency(alerts: Iterable[Alert]) -> list[Alert]:
     return sorted(
         alerts,
-        key=lambda each: (not each.active, -SEVERITY_RANK[each.severity], _KIND_ORDER.index(each.kind)),
+        key=lambda each: (
+            not each.active,
+            -SEVERITY_RANK[each.severity],
+            _PRECEDENCE.get(each.kind, math.inf),
+        ),
     )
 
 

@@ -45,6 +45,12 @@ def test_a_validation_loss_counts_only_if_there_is_no_other():
     assert not alarms(series("loss", LOSS), jumped)
 
 
+def test_spikes_that_keep_coming_and_going_are_the_series_noise():
+    loss = LOSS.copy()
+    loss[300::120] *= 5
+    assert len(alarms(series("loss", loss))) == 2
+
+
 def test_a_resume_is_no_spike():
     steps = [*range(1, 501), *range(11, 511)]
     assert not alarms(series("loss", [*LOSS[:500], *LOSS[10:510]], steps=steps))

@@ -75,6 +75,7 @@ TROUBLE = {
     "ERROR: Unexpected segmentation fault encountered in worker.": ("crash", "SIGSEGV"),
     "job.sh: line 7: 4242 Aborted                 (core dumped) python train.py": ("crash", "SIGABRT"),
     "mpirun noticed that process rank 2 with PID 0 on node n1 exited on signal 11.": ("crash", "SIGSEGV"),
+    "  exitcode  : 1 (pid: 7)": ("crash", "exit status 1"),
     "srun: error: n1: task 0: Exited with exit code 1": ("crash", "exit status 1"),
     "terminate called after throwing an instance of 'c10::Error'": ("crash", ""),
     "SyntaxError: invalid syntax": ("crash", "SyntaxError"),

@@ -35,7 +35,8 @@ class Divergence(BlockRule):
         super().forget()
         self._levels: deque[float] = deque(maxlen=_LEVELS_KEPT)  # each block's median
         self._ends: deque[Place] = deque(maxlen=_LEVELS_KEPT // 2)
-        self._opening = self._best = self._limit = math.inf
+        self._opening = self._best = self._limit = self._peak = math.inf
+        self._best_at = 1
         self._last_good = Place()
         self._has_settled = self._reaches_zero = False
 
@@ -56,17 +57,19 @@ class Divergence(BlockRule):
         if self.history.current:
             if highest < (self._best + self._limit) / 2:
                 self.history.end(int(seen.steps[stop - 1]))
-            else:
+            elif held > self._peak:
                 self._describe(held)
             return
-        self._best = min(self._best, held)
+        if held < self._best:
+            self._best, self._best_at = held, self.count
         factor = self.settings.divergence_factor
         if level <= self._best * (1 + (factor - 1) / 3):
             self._last_good, self._has_settled = self._ends[-1], self.count >= _SETTLED_POINTS
         # Some losses climb a long way as the learning rate warms up.
         least = self._best * factor * (1 if self._has_settled else _FROM_THE_START)
         if lowest > least and len(levels) >= _FEWEST_BLOCKS:
-            noise = self._noise()
+            # An early best may be luck: its block was smaller, and so noisier, than the recent ones.
+            noise = self._noise() * min(max(0.4 * self.count / self._best_at, 1), 9) ** 0.5
             rise = max(setback(self._opening, self._best, factor), self._best * math.expm1(_SIGMAS * noise))
             self._limit = max(least, self._best + rise)
             if lowest > self._limit:
@@ -87,7 +90,7 @@ class Divergence(BlockRule):
         return min(0.6 * median_of(bends) * (1 + 8 / len(bends)), 10.0)
 
     def _describe(self, level: float) -> None:
-        step = self.history.incidents[-1].place.step
+        step, self._peak = self.history.incidents[-1].place.step, level
         self.history.update(
             detail=f"from {format_value(self._best)} to {format_value(level)}",
             evidence={"before": self._best, "after": level, "last_good_step": step},
@@ -110,6 +113,6 @@ def _explains(spike: Incident, rise: Incident) -> bool:
     assert isinstance(jumped_to, float) and isinstance(risen_to, float)
     if spike.active and jumped_to / best < risen_to / jumped_to:
         return False  # most of the rise came later
-    began, rose = spike.place.step or 0, rise.place.step or 0
+    began, rose = int(spike.evidence["last_good_step"] or 0), rise.place.step or 0
     overlaps = (spike.until is None or spike.until >= rose) and (rise.until is None or began <= rise.until)
     return overlaps and before <= 1.15 * best and began - rose <= max(rose // 7, 10)

@@ -111,6 +111,8 @@ class Jump(BlockRule):
             self._calm = int(calm[-1])
             return stop
         self.history.end(int(seen.steps[start + found]))
+        if self.history.raised > 1 and self._level > 0:  # spikes that keep coming and going are its noise
+            self._peaks.append(self._spike_peak / self._level)
         return start + found + 1
 
     def _note_peak(self, peak: float) -> None:

@@ -1,30 +1,21 @@
 """Every rule over points. A new one needs its module and one line here."""
 
-from runtop.alerts.rule import Rule
-from runtop.alerts.rules import (
-    collapse,
-    custom,
-    divergence,
-    gaps,
-    nonfinite,
-    overflow,
-    speeds,
-    spike,
-    straggler,
-    throughput,
-)
+from pkgutil import resolve_name
 
-RULES: tuple[type[Rule], ...] = (
-    nonfinite.NonFinite,
-    nonfinite.NonFiniteUnnamed,
-    collapse.Collapse,
-    spike.LossSpike,
-    spike.GradSpike,
-    divergence.Divergence,
-    overflow.LossScale,
-    speeds.PrintedSpeed,
-    throughput.ClockSpeed,
-    gaps.Gaps,
-    straggler.SlowRank,
-    custom.Limit,
+from runtop.alerts.rule import Rule
+
+_NAMES = (
+    "nonfinite:NonFinite",
+    "nonfinite:NonFiniteUnnamed",
+    "collapse:Collapse",
+    "spike:LossSpike",
+    "spike:GradSpike",
+    "divergence:Divergence",
+    "overflow:LossScale",
+    "speeds:PrintedSpeed",
+    "throughput:ClockSpeed",
+    "gaps:Gaps",
+    "straggler:SlowRank",
+    "custom:Limit",
 )
+RULES: tuple[type[Rule], ...] = tuple(resolve_name(f"{__package__}.{name}") for name in _NAMES)

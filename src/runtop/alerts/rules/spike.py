@@ -63,6 +63,6 @@ def setback(opening: float, level: float, factor: float) -> float:
     """The least rise of a loss that undoes a real share of its progress.
 
     Near zero a loss doubles without harm. At the default factor this is a tenth of the way back to the
-    start, and never more than thirty times the level.
+    start, and never more than three times the level.
     """
-    return (factor - 1) * min((opening - level) / 3, 100 * level)
+    return (factor - 1) * min((opening - level) / 3, 10 * level)
