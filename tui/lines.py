@@ -32,7 +32,7 @@ Line = list[Span]
 
 def put(text: str, style: str = "", width: int | None = None, *, right: bool = False) -> Span:
     """Inert text, cut or padded to `width` if there is one."""
-    text = inert(text)
+    text = _drawable(text)
     cells = _cells(text)
     if width is None or width == cells:
         return Span(text, style, cells)
@@ -47,7 +47,7 @@ def put(text: str, style: str = "", width: int | None = None, *, right: bool = F
 
 def put_name(name: str, style: str, width: int) -> Span:
     """Long names lose their middle, since those of one sweep differ at either end."""
-    name = inert(name)
+    name = _drawable(name)
     if _cells(name) > width > 6:
         head = (width - 1) // (3 if "/" in name else 2)  # a path says most at its end
         name = f"{set_cell_size(name, head)}…{set_cell_size(name[::-1], width - 1 - head)[::-1]}"
@@ -63,7 +63,7 @@ def width_of(line: Line) -> int:
 
 
 def widest(texts: Iterable[str]) -> int:
-    return max((_cells(inert(text)) for text in texts), default=0)
+    return max((_cells(_drawable(text)) for text in texts), default=0)
 
 
 def text_of(line: Line) -> str:
@@ -114,7 +114,7 @@ def flowed(parts: Iterable[Line], separator: Span, width: int) -> list[Line]:
 
 def wrapped(text: str, style: str, width: int) -> list[Line]:
     width = max(2, width)
-    words = ([put(piece, style)] for word in inert(text).split() for piece in chop_cells(word, width))
+    words = ([put(piece, style)] for word in _drawable(text).split() for piece in chop_cells(word, width))
     return [[put(text_of(line), style)] for line in flowed(words, gap(), width)]
 
 
@@ -161,6 +161,12 @@ def table(rows: Sequence[Sequence[Span]], right: Iterable[int] = ()) -> list[Lin
         ]
         for row in rows
     ]
+
+
+def _drawable(text: str) -> str:
+    """Inert, and without the emoji joiners and selectors whose widths terminals disagree about."""
+    text = inert(text)
+    return text if text.isascii() else text.replace("\u200d", "").replace("\ufe0f", "")
 
 
 def _shortened(text: str, width: int) -> str:

@@ -31,7 +31,7 @@ ACROSS, DOWN, LOWER, UPPER = (
     (0.44, 0.5, 0.12, 0.5),
     (0.44, 0, 0.12, 0.5),
 )
-SHAPES = {
+SHAPES: dict[str, list[tuple[float, float, float, float]]] = {
     "─": [ACROSS],
     "━": [(0, 0.4, 1, 0.2)],
     "╸": [(0, 0.4, 0.5, 0.2)],

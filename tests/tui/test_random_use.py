@@ -19,7 +19,7 @@ from tests.tui.cluster import NAN, Cluster, busy_cluster, gpu, healthy
 KEYS = [key for group in GROUPS.values() for binding in group for key in binding.keys.split()]
 KEYS += [*"jjjl]Gn->", "pagedown", "enter", "escape", "space"]
 CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\ud800-\udfff]")
-HOSTILE = "[/][@click=app.quit]x\x1b]52;c;eA==\x07\x1b[31m\x9b2J\u202e#(id)宽\udcff"
+HOSTILE = "[/][@click=app.quit]x\x1b]52;c;eA==\x07\x1b[31m\x9b2J\u202e#(id)宽\udcff⚠\ufe0f👩\u200d💻e\u0301"
 
 
 def use(sitting, seed, turns):
