@@ -1,4 +1,4 @@
-"""For `check --explain`: each shape of line that gave metrics, and the commonest lines with numbers that did not."""
+"""For `check --explain`: each shape of line that gave metrics, and the commonest lines that did not."""
 
 import re
 from collections.abc import Iterator
@@ -77,7 +77,8 @@ class Explanation:
                 yield f"{kind.template.shape}, {_lines(kind)}: {kind.sample}"
                 yield f"  step: {_step_source(kind.template)}"
                 for name, unit, role in series:
-                    yield f"  {name}{f' [{unit}]' if unit and unit != name else ''}: {role or role_of(name, unit) or 'no role'}"
+                    with_unit = f"{name} [{unit}]" if unit and unit != name else name
+                    yield f"  {with_unit}: {role or role_of(name, unit) or 'no role'}"
         passed = sorted(
             (kind for kind in self._lines.values() if used.isdisjoint(kind.keys)),
             key=lambda kind: -kind.count,

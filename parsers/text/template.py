@@ -54,7 +54,7 @@ class Counter(NamedTuple):
 
 
 class Stamp(NamedTuple):
-    """Where a line's time is. A Unix time has one slot; a date has year, month, day, hour, minute and second."""
+    """Where a line's time is. A Unix time has one slot; a date has one for each part, down to seconds."""
 
     slots: tuple[int, ...]
     order: Literal["unix", "numeric", "slashed"] = "numeric"

@@ -10,7 +10,7 @@ from runtop.parsers.text.following.facts import facts_in
 from runtop.parsers.text.following.interlude import Interlude
 from runtop.parsers.text.following.odometer import Turn
 from runtop.parsers.text.following.run import Run
-from runtop.parsers.text.following.stream import Stream
+from runtop.parsers.text.following.stream import Standing, Stream
 from runtop.parsers.text.following.titles import Titles, telling_setting
 from runtop.parsers.text.limits import MAX_HELD_ROWS, MAX_STEP
 from runtop.parsers.text.template import BATCH, Row, Template, Weight
@@ -45,6 +45,8 @@ class Follower:
                 self._take_measures(row)
         elif _is_measurement(template):
             self._take_measures(self.run.without_false_counter(self._announcements.applied_to(row, pace)))
+        elif template.is_evaluation and not template.fields:
+            self._announcements.note(row, pace)
         elif template.epoch:
             if (
                 not (template.is_aside or template.is_evaluation)
@@ -113,7 +115,12 @@ class Follower:
                 return
             if self._interlude.rows:
                 self._end_interlude(carried_on_by=stream if turn is Turn.ONWARD else None)
+            if turn is not Turn.ONWARD and turn is not Turn.NEXT_EPOCH:
+                run.dismiss_settings()
             self._was_resumed = False
+        elif pacer and _starts_over_in_other_words(stream, row, pacer):
+            self._begin_run([row])
+            return
         elif self._must_wait(stream, row):
             self._interlude.streams.add(stream)
             self._hold(row)
@@ -163,6 +170,9 @@ class Follower:
             # Its counter started again while the run went on.
             if carried_on_by and stream.key.counter and stream.key.rank == carried_on_by.key.rank:
                 stream.is_local |= stream.is_admitted
+        if carried_on_by and carried_on_by.odometer.first is None:
+            for name in interlude.repeated:  # they come round with the steps
+                self.run.facts.opening.pop(name, None)
         for row in interlude.rows:
             if _is_measurement(row.template):
                 self.run.take(self.run.stream_for(row), row)
@@ -211,3 +221,15 @@ def _has_sane_counters(row: Row) -> bool:
         ):
             return False
     return row.template.total is None or 0 <= row.values[row.template.total] < MAX_STEP
+
+
+def _starts_over_in_other_words(stream: Stream, row: Row, pacer: Stream) -> bool:
+    """The first line of a new kind, with the pacer's counter and metrics, back where the run began."""
+    first, last, counter = pacer.odometer.first, pacer.odometer.last, row.template.step
+    if stream.is_admitted or stream.is_bar or not (first and last and counter and pacer.last):
+        return False
+    if stream.key._replace(label=pacer.key.label) != pacer.key or stream.standing is not Standing.TRAINING:
+        return False
+    names = [{field.name for field in line.template.fields} for line in (row, pacer.last)]
+    is_back = row.count(counter) <= first.counter < last.counter / 4 and not pacer.odometer.base
+    return is_back and counter.name != BATCH and len(names[0]) > 1 and names[0] == names[1]

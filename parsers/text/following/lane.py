@@ -66,7 +66,7 @@ class Lane:
 
 
 def _counters(lines: Lines, template: Template, indices: Ints) -> Floats:
-    """A row each for the count, its total, the epoch and its total, and one that tells which of them are there."""
+    """A row each for the count, the epoch and their totals, and one that tells which of them are there."""
     step, epoch = template.step, template.epoch
     assert step
     epoch = None if epoch and epoch.name == FRACTION else epoch

@@ -53,7 +53,8 @@ class Odometer:
         if change == 0 and not now.has_own_epoch and not interrupted and self._completed_a_pass(now, last):
             return Turn.NEXT_EPOCH
         slack = (now.total or 0) / 50 if self.is_bar else 0  # a fast bar skips its first counts
-        later_epoch = now.epoch is not None and now.epoch > (1 if first.epoch is None else first.epoch)
+        later_epoch = now.epoch is not None and now.epoch > max(first.epoch or 0, not now.has_own_epoch)
+        later_epoch &= now.has_own_epoch or not self.spans_epochs
         is_start = now.counter <= max(first.counter, slack) and not later_epoch
         return Turn.AFRESH if is_start else Turn.RESUMED
 
@@ -64,7 +65,12 @@ class Odometer:
         elif turn is Turn.ONWARD:
             if now.counter > last.counter:
                 self.interval = now.counter - last.counter
-                if now.epoch != last.epoch and now.has_own_epoch and not self.base:
+                if (
+                    last.epoch is not None
+                    and self._epochs_since(now, last) > 0
+                    and not self.base
+                    and (now.has_own_epoch or not self.counts_batches)
+                ):
                     self.spans_epochs = True
         elif turn is Turn.NEXT_EPOCH:
             self._begin_epoch(now, last)

@@ -26,7 +26,7 @@ class Placer:
         pace, row = self._pace, held.row
         if stream.is_bar:
             self._redraw(stream, held)
-        elif not _repeats(stream, row):
+        elif not _is_carried_along(stream, row):
             pacer = pace.pacer
             step = pace.place(stream, held)
             is_newest = pacer and pacer.last and not stream.key.counter and row.offset >= pacer.last.offset
@@ -42,7 +42,7 @@ class Placer:
             self.close([])
 
     def skip(self, spans: list[Span], ends: list[tuple[Stream, Row]]) -> bool:
-        """Take all of `spans`, which end in `ends`; or none, if a line of theirs might do more than count on."""
+        """Take all of `spans`, which end in `ends`; or none, if a line might do more than count on."""
         pace = self._pace
         readings = [pace.reading(row, pace.epoch) for _, row in ends]
         for (lane, start, _), (stream, _), reading in zip(spans, ends, readings, strict=True):
@@ -105,11 +105,9 @@ class Placer:
         self._ahead.clear()
 
 
-def _repeats(stream: Stream, row: Row) -> bool:
-    """A bar carries old values along, and a logger with two handlers prints each line twice."""
-    last = stream.last
-    if last is None:
-        return False
-    if stream.key.kind == "carried":
-        return str(last.measures()) == str(row.measures())
-    return row.template.step is not None and last.values == row.values and last.template == row.template
+def _is_carried_along(stream: Stream, row: Row) -> bool:
+    return (
+        stream.key.kind == "carried"
+        and stream.last is not None
+        and str(stream.last.measures()) == str(row.measures())
+    )

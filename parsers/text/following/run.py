@@ -85,6 +85,12 @@ class Run:
             for line in held:
                 self.placer.place(stream, line)
 
+    def dismiss_settings(self) -> None:
+        """A job that resumes prints its settings again, which must not make series of them."""
+        for stream in list(self._candidates.values()):
+            if stream.standing is Standing.CYCLE:
+                self._dismiss(stream)
+
     def close(self) -> None:
         """Make the best of whatever still waits."""
         bars = [bar for bar in self._bare_bars if admission.could_be_training(bar) and len(bar.held) > 4]

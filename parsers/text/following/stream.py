@@ -41,7 +41,9 @@ class Standing(IntEnum):
 @lru_cache(maxsize=1024)
 def key_of(template: Template) -> Key:
     counter = template.step.name if template.step else ""
-    opening = template.fields[0].name if template.fields and not counter else ""
+    opening = template.fields[0].name if template.fields else ""
+    if counter:
+        opening = "" if opening or template.kind == "bar" else "no fields"
     has_epoch = template.epoch is not None and template.kind != "bar"
     kind = "bare bar" if template.kind == "bar" and template.weight is Weight.WEAK else template.kind
     label = f"{template.logger} {template.label}".strip()
@@ -76,7 +78,8 @@ class Stream:
 
     @classmethod
     def of(cls, key: Key) -> "Stream":
-        return cls(key, Odometer(key.counter == BATCH, key.kind.endswith("bar")))
+        is_global = key.counter.startswith(("global", "total", "num_updates"))
+        return cls(key, Odometer(key.counter == BATCH, key.kind.endswith("bar"), spans_epochs=is_global))
 
     @property
     def is_bar(self) -> bool:

@@ -1,4 +1,4 @@
-"""Records that span several lines: the rows under a header, and boxes with a name and a value in each line."""
+"""Records that span several lines: rows under a header, and boxes of names and values."""
 
 from functools import lru_cache
 

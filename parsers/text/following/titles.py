@@ -1,4 +1,4 @@
-"""Names for the runs of a log that holds several: from the headings above them, or the setting that differs."""
+"""Names for the several runs of one log: from the headings above them, or the setting that differs."""
 
 import re
 

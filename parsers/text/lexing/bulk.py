@@ -1,4 +1,4 @@
-"""`split_numbers` for a whole block, in numpy. The rare line with an unusual number is left to that function."""
+"""`split_numbers` for a whole block, in numpy. A line with an unusual number is left to that function."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,7 +56,7 @@ class _Runs:
 
 
 def split_block(block: bytes) -> tuple[list[bytes], Floats, Ints, Ints]:
-    """For cleaned lines that each end in a newline: skeletons, all numbers, and where each line's start and stop."""
+    """For whole, cleaned lines: their skeletons, all numbers, and where each line's start and stop."""
     data = b" " * PADDING + block + b"  "
     buffer = bytearray(data)
     text = np.frombuffer(buffer, np.uint8)

@@ -11,17 +11,18 @@ from runtop.parsers.text.template import BATCH, FRACTION, NUMBER, Counter
 
 # Names that are the step only when the line has no surer one, the likeliest first.
 _LOOSE = (
-    "timesteps", "timestep", "env steps", "env step", "num steps", "n steps", "total num steps", "gstep", "updates",
-    "update", "upd", "up", "iterations", "n iter", "num iter", "itr", "it", "stp", "steps done", "batches", "minibatch",
-    "mini batch", "batch id", "step id", "iter id", "episode", "episodes", "generation", "gen", "步", "步数", "迭代",
-    "批次", "samples count", "tick", "迭代次数", "train 次数", "train 步数",
+    "timesteps", "timestep", "env steps", "env step", "num steps", "n steps", "total num steps", "gstep",
+    "updates", "update", "upd", "up", "iterations", "n iter", "num iter", "itr", "it", "stp", "steps done",
+    "batches", "minibatch", "mini batch", "batch id", "step id", "iter id", "episode", "episodes",
+    "generation", "gen", "samples count", "tick",
+    "步", "步数", "迭代", "批次", "迭代次数", "train 次数", "train 步数",
 )  # fmt: skip
 _INITIALS = ("s", "i", "t", "u", "b")  # only at the start of a line
 _EPOCH_WORDS = vocabulary("e 轮 轮次 第 epoche époque")
 _FILLERS = vocabulary("current cur at in on after for the no num number idx index id")
 _NOT_COUNTING = vocabulary(
-    "per max min total skipped warmup warm best of nan accumulation accum every last next remaining micro decay "
-    "save eval log logging ppo inner sub data avg average patience first start"
+    "per max min total skipped warmup warm best of nan accumulation accum every last next remaining "
+    "micro decay save eval log logging ppo inner sub data avg average patience first start"
 )
 _UNNAMED_RANK = 1000
 
@@ -40,21 +41,21 @@ def sort_out(pairs: list[Pair]) -> Counting:
     steps: list[tuple[int, Counter]] = []
     unnamed: list[Counter] = []
     lead = ""
+    opening = True
     _name_the_epoch(pairs)
     for index, pair in enumerate(pairs):
         pair.lead = f"{lead} {pair.lead}".strip()
         kind, rank, before = _kind_of(
             pair,
             index,
-            opening=not any(
-                other.is_decimal or other.name and not is_training(other.name) for other in counting.others
-            ),
+            opening=opening,
             more=pair is not pairs[-1],
         )
         lead = f"{pair.lead} {before}".strip() if kind else ""
         counter = Counter(kind, pair.slot, pair.total if (pair.total or 0) >= 0 else None, pair.scale)
         if not kind:
             counting.others.append(pair)
+            opening = opening and not pair.is_decimal and (not pair.name or is_training(pair.name))
         elif kind == "total":
             counting.total = pair.slot
         elif kind == "epoch":
@@ -88,8 +89,8 @@ def _choose(counting: Counting, steps: list[tuple[int, Counter]], unnamed: list[
         counting.epoch, counting.step = unnamed[0]._replace(name="epoch"), unnamed[1]
     elif unnamed:
         counting.step = unnamed[0]
-    elif counting.total is not None and counting.others[1:] and any(p.is_decimal for p in counting.others):
-        counting.step, counting.total = Counter("step", counting.total), None  # the steps taken so far
+    elif counting.total is not None and (counting.epoch or sum(p.is_decimal for p in counting.others) > 1):
+        counting.step, counting.total = Counter("total steps", counting.total), None  # the steps taken so far
 
 
 def _kind_of(pair: Pair, index: int, *, opening: bool, more: bool) -> tuple[str, int, str]:

@@ -17,7 +17,7 @@ _TIME_NAMES = re.compile(r"(?:^| )(?:time|timestamp|ts|t|created|unix|date)(?: |
 _REMARKS = vocabulary("error warning note hint tip info usage grad_fn device dtype")
 _MODES = vocabulary("mode phase split stage type event set prefix tag")
 _ASIDE_LABEL = re.compile(
-    r"\b(?:best|final|resum|restor|sav(?:e|ing)|load|checkpoint|improv|early stop|new record|wandb)"
+    r"\b(?:best|final|resum|restor|sav(?:e|ing)|load|checkpoint|improv|early stop|new record|wandb)|保存|最佳"
 )
 _ASIDE_NAME = re.compile(
     r"(?<![a-z])(?:best|final|improved|decreased|increased)(?![a-z])|最佳|最优", re.IGNORECASE
@@ -53,7 +53,9 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
     bare = Template(stamp=stamp, rank=rank)
     if not (fields or settings or step or counting.epoch or counting.total is not None or found.problem):
         return bare
-    is_aside = _ASIDE_LABEL.search(label) or (_ASIDE_NAME.search(fields[0].name) if fields else loose > 3)
+    is_aside = _ASIDE_LABEL.search(label) or (
+        _ASIDE_NAME.search(fields[0].name) if fields else loose > 3 + 2 * bool(step)
+    )
     return replace(
         bare,
         kind="values",
@@ -63,7 +65,9 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
         epoch=counting.epoch,
         total=counting.total,
         label=label,
-        logger=" ".join(name for name in re.findall(r"\w+", prefix.logger) if scope_in(name)),
+        logger=" ".join(
+            name for name in re.findall(r"[\w.]+", prefix.logger) if "." not in name and scope_in(name)
+        ),
         weight=weight,
         is_evaluation=is_evaluation or (not fields and is_validation(label)),
         is_aside=bool(is_aside) and not (shape != "pairs" and len(fields) > 1),
@@ -108,7 +112,7 @@ def _opening_scope(prefix: Prefix, found: Findings) -> str:
 
 
 def _step_and_rank(counting: Counting, prefix: Prefix, weight: Weight) -> tuple[Counter | None, int | None]:
-    """A bare number that opens a line is a launcher's label where the line has a counter, and else may be one."""
+    """A bare number that opens a line is a rank where the line has a counter, and else may be one."""
     step, rank = counting.step, prefix.rank
     if prefix.leading_number is not None:
         if step or counting.epoch or prefix.is_logged or not weight:

@@ -1,8 +1,8 @@
 """Which of a line's pairs are metrics, and the names that tell evaluation from training."""
 
 import re
+from collections import Counter
 from dataclasses import replace
-from itertools import count
 
 from runtop.model.formatting import inert
 from runtop.model.roles import is_training, is_validation, role_of, vocabulary, words_of
@@ -14,8 +14,8 @@ from runtop.parsers.text.template import Field
 
 OUTCOMES = ("loss", "val_loss", "accuracy", "reward")
 PROSE = vocabulary(
-    "to from in into with for by and or the a an than on at as be been has have will not took takes using use "
-    "found loaded loading saving saved setting set got but it this that we you if over after every"
+    "to from in into with for by and or the a an than on at as be been has have will not took takes using "
+    "use found loaded loading saving saved setting set got but it this that we you if over after every"
 )
 
 _NEVER_METRICS = re.compile(
@@ -55,7 +55,7 @@ def metrics_among(pairs: list[Pair]) -> tuple[list[Pair], int]:
     lead = ""
     for pair in pairs:
         loose += len(pair.lead.split())
-        lead = f"{lead} {pair.lead}".strip()
+        lead = f"{lead[-MAX_NAME_LENGTH:]} {pair.lead}".strip()
         name, unit = _split_unit(_name_of(pair, lead, metrics), pair.unit)
         phrase = " ".join(words_of(name))
         if _NEVER_METRICS.search(phrase) or (phrase in _IDENTIFIERS and not unit):
@@ -73,6 +73,7 @@ def named(pairs: list[Pair], scope: str) -> tuple[tuple[Field, ...], bool]:
     """A field for each pair, and whether the whole line is an evaluation's."""
     scope = scope or _scope_of_outcomes([pair.name for pair in pairs if is_outcome(pair.name, pair.unit)])
     fields: dict[str, Field] = {}
+    repeats: Counter[str] = Counter()
     nearest = ""
     for pair in pairs:
         name = inert(pair.name)
@@ -85,7 +86,8 @@ def named(pairs: list[Pair], scope: str) -> tuple[tuple[Field, ...], bool]:
         elif name in fields and pair.lead:
             name = f"{pair.lead.split()[-1]} {name}"
         if name in fields:
-            name = next(numbered for n in count(2) if (numbered := f"{name} ({n})") not in fields)
+            repeats[name] += 1
+            name = f"{name} ({repeats[name] + 1})"
         fields[name] = Field(name, pair.slot, pair.unit, pair.scale)
     telling = [name for name in fields if is_outcome(name)] or list(fields)
     return tuple(fields.values()), bool(telling) and all(map(is_validation, telling))
@@ -104,6 +106,7 @@ def _scope_of_outcomes(names: list[str]) -> str:
 
 def _name_of(pair: Pair, lead: str, earlier: list[Pair]) -> str:
     name = pair.name if pair.name.endswith("r.") else _COPULA.sub("", pair.name).strip(" .")
+    name = name.removeprefix("with ").removeprefix("and ")
     if not pair.is_decimal:
         return name
     if not name and pair.slot >= 0 and is_outcome(lead):

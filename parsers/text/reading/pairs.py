@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from runtop.parsers.text.reading.sketch import DECIMAL, LARGE, Sketch, pattern
+from runtop.parsers.text.reading import tokens
+from runtop.parsers.text.reading.sketch import DECIMAL, LARGE, Sketch
 from runtop.parsers.text.reading.units import MULTIPLIERS, UNITS, unit_and_scale
 
 
@@ -42,62 +43,13 @@ class Findings:
         self.problem = self.problem or later.problem
 
 
-_LETTER = r"[^\W\d]"
-_WORD = (
-    r"(?i:epoch|step|iter|iteration|batch|ep|e(?=\x01[ :/]))_?(?=<i>(?![\w.]))"  # Epoch3
-    r"|(?i:loss|acc|accuracy|lr)-?(?=<d>(?![\w:=]))"  # loss0.53
-    rf"|(?:(?i:top) (?=\x01 ?[:=A-Za-z]|\x01 <d>)|\x01(?=[dD][_ ]?[lL]oss)|{_LETTER})"
-    rf"(?:\w|(?<=[A-Za-z_@./ -])<x>|[./@+'&-](?=\w|<x>)|@|(?<=<n>)[-:]<d>(?= ?[:=]))*"
-)
-_TOKEN = pattern(
-    rf"(?P<word>(?:{_WORD})(?:\.(?= +<n>))?)|(?P<number>\+?<n>)|(?P<separator>[\"']? *(?:(?<!:)[:=](?!:)=?>?|->|\.{{3,}})\s*)"
-    r"|(?P<space>[ #$~\"'*]+(?<!  )(?! ))|(?P<wide>[ \t]+)|(?P<open>[\[(])|(?P<other>.)",
-    re.DOTALL,
-)
-_QUALIFIER = pattern(
-    r"[\[(](?P<inside>[^\s()\[\]:=,|\x00-\x05][^()\[\]:=,|\x00]{0,30}|(?<=\w\()<n>)[\])](?= ?[:=]| +\[? *<n>| \w+ ?[:=])"
-)
-_LIST = pattern(r"(?:[, ]+<n>)+,? *[\])]")
-_FRACTION = pattern(
-    r"\]? ?(?:/|of|out of) {0,8}\[?(?P<total><n>)(?: ?= ?(?P<ratio><n>)| ?\((?P<percent><n>) ?%\))?|/(?:\?|None|Unknown)"
-)
-_RATE = rf"{_LETTER}{{1,20}}(?: ?/ ?{_LETTER}{{1,20}}){{1,2}}"
-_GLUED = pattern(rf"(?:%|{_RATE}|{_LETTER}{{1,12}}|/s(?:ec)?(?:/gpu)?)(?![\w/]|<x>|[\"']?=)")
-_SPACED = pattern(rf" (?P<times>[kKM] )?(?P<unit>%|{_RATE}|{_LETTER}{{1,12}}(?: per (?:sec(?:ond)?|step|batch|iter\w*))?)(?![\w/]|<x>|[\"']? ?=|:| ?\([^()]{{1,9}}\):)")  # fmt: skip
-_THEN_NUMBER = pattern(r" +<n>(?! ?\w+/)")
-_AVERAGE = pattern(
-    r" {0,2}\( *<n> ?(?:%|[a-zA-Z]{1,3})?(?:[ ,/]+<n>(?:/s)?)? *\)| ?(?:±|\+/?-) ?<n>%?| \[<d>\]| \(\*[^()]{1,60}\)"
-)
-_NAME_AFTER = pattern(rf" ?((?:{_WORD})(?: (?:{_WORD})){{0,2}})(?![\w\x01-\x05]|[\"']? ?=|: *<n>)")
-_WORD_VALUE = pattern(
-    r"(?:True|False|None|true|false|null|[nN]/[aA])\b|(?<==)[^\s,;|()\[\]{}]+|\[[^\[\]]{0,200}\]|\"[^\"]{0,200}\"|'[^']{0,200}'|[~.]{0,2}/\S+"
-)
-_STARTS_WITH_NUMBER = pattern(r"[\[(\"'$ ]*\+?<n>")
 _VALUE_THEN_NAME = re.compile(r"(\S+) (\w+_\S+)")  # as in `mode: fast train_loss: 2.5`
+_AN_AVERAGE = re.compile(r"(?:avg|average|mean|ema|smoothed|raw|best|max|min|std|global)\.?", re.IGNORECASE)
 _COUNTED_UNITS = {
     **dict.fromkeys(("epoch", "轮", "个epoch", "轮训练"), "epoch"),
     **dict.fromkeys(("step", "iter", "步", "次迭代", "次"), "step"),
     "batch": "batch",
 }
-_DECIMAL_COMMA = pattern(r",\x01(?![,/\w])")
-_AN_AVERAGE = re.compile(r"(?:avg|average|mean|ema|smoothed|raw|best|max|min|std|global)\.?", re.IGNORECASE)
-# Wrappers round a number are blanked; the rest holds numbers that are no values.
-_WRAPPER = pattern(
-    r"\b(?:(?:np|numpy|jnp|torch|tf)\.)?(?:[tT]ensor|(?:Device)?[aA]rray|b?float\x01?|u?int\x01?)\(\[?(?= *<n>\.?\]?[,)](?! *<n>))"
-    r"|(?<=<n>)\.?\]?(?:, ?(?:device|dtype|grad_fn|requires_grad|shape|weak_type)=(?:\(\)|[^,()]{1,60})){1,4}\)"
-)
-_NOISE = pattern(
-    r"\b(?:[tT]ensor|[aA]rray|Size)\(\[[^()]*\)?|\w{2,8}://\S+|(?<![^\s='\"(])[~.]{0,2}/[\w.][^\s,'\"]*"
-    r"|(?<![^\s='\"(])[^\s='\"(,]{1,200}\.(?:pth?|ckpt|npz|npy|json|ya?ml|bin|h\x01|png|jpg|txt|log|csv|pkl|tar|gz|so|py|safetensors)\b\S*"
-    r"|(?<![\w\x01-\x05-])(?:\x01 days?, |\x01-)?\x01:\x01(?::<n>)?|\x01 ?d \x01 ?h(?: \x01 ?m\w*)?"
-    r"|\x01 ?h[: ]?\x01 ?m(?:in)?(?:[: ]?<n> ?s)?\b|\x01 ?m(?:in)?[: ]?<n> ?s(?:ec)?\b|\bcuda:\x01|\x01x[\x01-\x05a-f]+"
-)
-
-
-def without_noise(sketch: Sketch) -> None:
-    if "(" in sketch.text:
-        sketch.rub_out_all(_WRAPPER, " ")
-    sketch.rub_out_all(_NOISE)
 
 
 def find_pairs(sketch: Sketch, start: int = 0, end: int | None = None) -> Findings:
@@ -116,7 +68,7 @@ class _Scanner:
         self._separated = self._bracketed = self._wide = False
 
     def scan(self) -> Findings:
-        while token := _TOKEN.match(self._text, self._at):
+        while token := tokens.TOKEN.match(self._text, self._at):
             self._at = token.end()
             match token.lastgroup:
                 case "word":
@@ -146,9 +98,9 @@ class _Scanner:
 
     def _separator(self) -> None:
         self._separated = self._phrase is not None
-        if self._phrase is None or _STARTS_WITH_NUMBER.match(self._text, self._at):
+        if self._phrase is None or tokens.NUMBER_VALUE.match(self._text, self._at):
             return
-        value = _WORD_VALUE.match(self._sketch.original, self._at, len(self._text))
+        value = tokens.WORD_VALUE.match(self._sketch.original, self._at, len(self._text))
         if value and (value[0][0] != "[" or "'" in value[0] or '"' in value[0]):
             self._found.settings.append(
                 (self._take_phrase(), self._sketch.excerpt(*value.span()).strip("\"'"))
@@ -156,7 +108,7 @@ class _Scanner:
             self._at = value.end()
 
     def _open(self, start: int) -> None:
-        qualifier = _QUALIFIER.match(self._text, start)
+        qualifier = tokens.QUALIFIER.match(self._text, start)
         if qualifier and self._phrase and not self._separated:
             self._phrase, self._at = (self._phrase[0], qualifier.end()), qualifier.end()
         else:
@@ -195,17 +147,21 @@ class _Scanner:
             and not _AN_AVERAGE.fullmatch(pairs[-1].name.rpartition(" ")[2])
         ):
             pair.name = f"{pairs[-1].name} {pair.name}".strip()
-        if pair.is_bracketed and (rest := _LIST.match(self._text, self._at)):
+        if pair.is_bracketed and (rest := tokens.REST_OF_LIST.match(self._text, self._at)):
             self._list(pair, rest)
             return
-        if not pair.is_decimal and "loss" in pair.name.lower() and _DECIMAL_COMMA.match(self._text, self._at):
+        if (
+            not pair.is_decimal
+            and "loss" in pair.name.lower()
+            and tokens.DECIMAL_COMMA.match(self._text, self._at)
+        ):
             self._found.problem = "values with a decimal comma are not read in text logs"
             self._at += 2
             return
         self._fraction(pair)
         self._unit(pair)
         pairs.append(pair)
-        if pair.name and (average := _AVERAGE.match(self._text, self._at)):
+        if pair.name and (average := tokens.AVERAGE.match(self._text, self._at)):
             self._at = average.end()
 
     def _list(self, pair: Pair, rest: re.Match[str]) -> None:
@@ -218,7 +174,7 @@ class _Scanner:
             self._found.pairs += [pair, Pair("", others[0], pair.marker, is_bracketed=True)]
 
     def _fraction(self, pair: Pair) -> None:
-        fraction = _FRACTION.match(self._text, self._at)
+        fraction = tokens.FRACTION.match(self._text, self._at)
         if not fraction:
             return
         self._at = fraction.end()
@@ -230,10 +186,10 @@ class _Scanner:
             pair.total = self._sketch.slot(fraction.start("total"))
 
     def _unit(self, pair: Pair) -> None:
-        if glued := _GLUED.match(self._text, self._at):
+        if glued := tokens.GLUED_UNIT.match(self._text, self._at):
             self._at = glued.end()
             pair.unit, pair.scale = unit_and_scale(pair.name, glued[0])
-        spaced = _SPACED.match(self._text, self._at) if pair.unit is None else None
+        spaced = tokens.SPACED_UNIT.match(self._text, self._at) if pair.unit is None else None
         if spaced and self._is_unit(spaced, pair):
             self._at = spaced.end()
             pair.unit, scale = unit_and_scale(
@@ -250,10 +206,9 @@ class _Scanner:
         if pair.unit and "/" in pair.unit:
             pair.unit = f"items{pair.unit}" if pair.unit[0] == "/" else pair.unit
             pair.name, pair.name_follows = pair.unit, True
-        elif (
-            not pair.is_bracketed and pair.total is None and (name := _NAME_AFTER.match(self._text, self._at))
-        ):
-            if pair.is_decimal or not _THEN_NUMBER.match(self._text, name.end()):
+        elif not pair.is_bracketed and pair.total is None:
+            name = tokens.NAME_AFTER.match(self._text, self._at)
+            if name and (pair.is_decimal or not tokens.ANOTHER_NUMBER.match(self._text, name.end())):
                 self._at = name.end()
                 pair.name, pair.name_follows = self._sketch.excerpt(*name.span(1)), True
 
@@ -261,6 +216,8 @@ class _Scanner:
         """In `loss 0.5 img/s 807`, img/s is the next name."""
         unit = spaced["unit"]
         if "/" in unit or " per " in unit:
-            return not pair.name or not _THEN_NUMBER.match(self._text, spaced.end())
-        is_name = unit in ("min", "s", "h", *MULTIPLIERS) and _THEN_NUMBER.match(self._text, spaced.end())
+            return not pair.name or not tokens.ANOTHER_NUMBER.match(self._text, spaced.end())
+        is_name = unit in ("min", "s", "h", *MULTIPLIERS) and tokens.ANOTHER_NUMBER.match(
+            self._text, spaced.end()
+        )
         return (unit in UNITS or unit in MULTIPLIERS) and not is_name

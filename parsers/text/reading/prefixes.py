@@ -12,33 +12,43 @@ _CLOCK = r"(?P<clock>\x01[:-]\x01[:-](?P<second><n>))(?:[,:]\x01(?![:/]))?(?: ?(
 _ZONE = r"(?: ?(?P<utc>Z|UTC|GMT)\b|(?P<offset> ?\+\x01(?::\x01)?|-\x01:\x01| \x01:\x01(?= [|\]-])))?"
 _STAMPS = (
     pattern(rf"(?P<date>\x01(?P<mark>[-/])\x01[-/]\x01)(?:[ T_-]|, | - |  ){_CLOCK}{_ZONE}"),
-    pattern(rf"(?:[A-Z][a-z][a-z],? )?(?P<date>(?:\x01[ -])?{_MONTH}[ -]+\x01(?:,? \x01)?),? {_CLOCK}(?P<year>(?: [A-Z]+)? \x01(?![:/]))?"),
-)  # fmt: skip
+    pattern(
+        rf"(?:[A-Z][a-z][a-z],? )?(?P<date>(?:\x01[ -])?{_MONTH}[ -]+\x01(?:,? \x01)?),? {_CLOCK}"
+        r"(?P<year>(?: [A-Z]+)? \x01(?![:/]))?"
+    ),
+)
 # Times that lack a year or a date give no Unix time, but they are no metrics either.
 _PARTIAL_STAMP = pattern(
-    r"\b[IWEF]\x01 \x01:\x01:<n>(?: +<i>)?(?= )|(?<![━─%] )(?<!  )(?:\x01[-/]\x01|\x05)[ T]\x01:\x01(?::<n>)?|\x01-\x01-\x01(?: \x01:\x01)?"
+    r"\b[IWEF]\x01 \x01:\x01:<n>(?: +<i>)?(?= )"
+    r"|(?<![━─%] )(?<!  )(?:\x01[-/]\x01|\x05)[ T]\x01:\x01(?::<n>)?"
+    r"|\x01-\x01-\x01(?: \x01:\x01)?"
 )
 _LAUNCHER = pattern(
     r"(?:\[(?:rank|default|[a-z_]{1,20})(?P<rank>\x01)\]:"  # torchrun
     r"|\[\x01,(?P<mpi>\x01)\]<std\w+>:"
     r"|\([^()]{0,80}pid=<i>[^()]{0,60}\)"  # Ray
     r"|[a-z][\w.-]{0,30}(?:\x01[\w.-]{0,20}){0,3}[-_]\x01 +\| "  # docker compose
-    r"|(?!(?:epoch|step|iter|loss|top|acc|f|ep|val|train))[a-z][a-z.-]{2,30}(?:<x>[a-z.-]{0,20}){0,3}<x>: (?! *<n>(?:$|,))"  # pdsh
+    r"|(?!(?:epoch|step|iter|loss|top|acc|f|ep|val|train))"
+    r"[a-z][a-z.-]{2,30}(?:<x>[a-z.-]{0,20}){0,3}<x>: (?! *<n>(?:$|,))"  # pdsh
     r"| *\x01\.(?:[ \t]|$)"  # line numbers
     r") ?"
 )
 _SRUN = pattern(r" *(\x01): ")
 _RANK = pattern(
-    r"[\[(](?:global[ _])?rank[ :=_]{0,2}(\x01)(?:/\x01)?[\])]|\brank[ :=]{0,2}(\x01)(?:/\x01)?(?= ?[|:,\]-]| [A-Za-z])",
+    r"[\[(](?:global[ _])?rank[ :=_]{0,2}(\x01)(?:/\x01)?[\])]"
+    r"|\brank[ :=]{0,2}(\x01)(?:/\x01)?(?= ?[|:,\]-]| [A-Za-z])",
     re.I,
 )
 _LEVEL = re.compile(
-    r"\b(?:INFO|DEBUG|WARNING|WARN|ERROR|CRITICAL|SUCCESS|NOTICE|TRACE)\b(?::[\w.]{1,80}:(?! *[\x01-\x04]))?|\[(?:info|debug|I|D)\]"
+    r"\b(?:INFO|DEBUG|WARNING|WARN|ERROR|CRITICAL|SUCCESS|NOTICE|TRACE)\b"
+    r"(?::[\w.]{1,80}:(?! *[\x01-\x04]))?|\[(?:info|debug|I|D)\]"
     r"|\[(?:INFO|DEBUG|WARNING|ERROR)\|[^\]]{1,100}\]"
 )
 _ORIGIN = pattern(
-    r"[\w./\x01-]{1,120}\.(?:py|cc|cpp|cu|go|rs|lua)\b(?:[:,( ]{1,2}(?:line:? ?)?\x01(?![/.])\)?)?(?::[\w<>]{1,40})?"
-    r"|\b\w{1,40}\.[\w.]{1,80}:\x01(?= -)|[\w.]{1,80}:[\w<>]{1,40}:\x01(?= -)|\[[\w.]{1,60}:\x01\]|\b__\w{1,20}__|\(\w{1,40}:\x01\)(?=[ \x00:]{2})"
+    r"[\w./\x01-]{1,120}\.(?:py|cc|cpp|cu|go|rs|lua)\b"
+    r"(?:[:,( ]{1,2}(?:line:? ?)?\x01(?![/.])\)?)?(?::[\w<>]{1,40})?"
+    r"|\b\w{1,40}\.[\w.]{1,80}:\x01(?= -)|[\w.]{1,80}:[\w<>]{1,40}:\x01(?= -)"
+    r"|\[[\w.]{1,60}:\x01\]|\b__\w{1,20}__|\(\w{1,40}:\x01\)(?=[ \x00:]{2})"
 )
 _A_BAR = pattern(r"%\||\[\x01:\x01[<,]")
 _REACH = 200  # how far into a line a prefix may run

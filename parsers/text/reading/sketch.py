@@ -28,7 +28,7 @@ def pattern(source: str, flags: int = 0) -> re.Pattern[str]:
 
 _MARKER = pattern("<x>")
 _OPENING = pattern(r"(?i:[^|]{0,80}?(?:step|iter\w{0,5}|epoch)[\"':=\[ ]{1,12})<i>[^\x02]{4,80}(?=<d>)")
-_MOST_MESSAGES = 16
+_MOST_MESSAGES = 64  # the last ones are read
 _MAY_BE_NONFINITE = re.compile(r"nan|inf(?![oe])|∞|#ind")
 _MARKER_OR_NONFINITE = pattern(
     r"\x01\.#(?:INF|IND|QNAN|SNAN)\x01?|<x>|(?<![\w./-])[-+]?(?:\.?nan(?:\(ind\))?|\.?inf(?:inity)?|∞)(?:(?=ms\b)|(?![\w-]))",
@@ -62,8 +62,9 @@ class Sketch:
         """Shows the messages one at a time, where several processes' have run together in one line."""
         text, opening = self.text, _OPENING.match(self.text)
         starts = [0]
-        while opening and len(starts) < _MOST_MESSAGES and (at := text.find(opening[0], starts[-1] + 1)) > 0:
+        while opening and (at := text.find(opening[0], starts[-1] + 1)) > 0:
             starts.append(at)
+        del starts[:-_MOST_MESSAGES]
         for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
             self.start, self.text = start, " " * start + text[start:end]
             yield

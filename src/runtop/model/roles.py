@@ -17,13 +17,17 @@ _WORD = re.compile(
     r"m(?:AP|AR|IoU|Acc|Dice)|IoU|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_a-zA-Z]+"
 )
 # Names in other languages, and names written without a break, in the words that the rules below know.
-_SPELLED_OUT = {
-    "损失": "loss", "損失": "loss", "손실": "loss", "потери": "loss", "pérdida": "loss", "perdida": "loss",
-    "perte": "loss", "verlust": "loss", "perda": "loss", "准确率": "accuracy", "準確率": "accuracy",
-    "正确率": "accuracy", "精度": "accuracy", "정확도": "accuracy", "точность": "accuracy", "学习率": "lr",
-    "学習率": "lr", "奖励": "reward", "验证": "val", "驗證": "val", "検証": "val", "검증": "val", "测试": "test",
-    "測試": "test", "训练": "train", "訓練": "train", "学習": "train", "平均": "avg",
-}  # fmt: skip
+_TRANSLATIONS = {
+    "loss": "损失 損失 손실 потери pérdida perdida perte verlust perda",
+    "accuracy": "准确率 準確率 正确率 精度 정확도 точность",
+    "lr": "学习率 学習率",
+    "reward": "奖励",
+    "val": "验证 驗證 検証 검증",
+    "test": "测试 測試",
+    "train": "训练 訓練 学習",
+    "avg": "平均",
+}
+_SPELLED_OUT = {word: english for english, words in _TRANSLATIONS.items() for word in words.split()}
 _FOREIGN = re.compile("|".join(_SPELLED_OUT), re.IGNORECASE)
 _RUN_TOGETHER = re.compile(
     r"(train|valid|val|test|eval|avg|total|mean|grad|learning)(loss|acc|accuracy|norm|rate)"
@@ -36,18 +40,18 @@ _ABBREVIATIONS = {
 }
 
 _VALIDATION = vocabulary(
-    "val valid validation validate validating eval evaluation evaluate evaluating dev vali cv"
+    "val valid validation validate validating eval evaluation evaluate evaluated evaluating dev vali cv"
 )
 _HELD_OUT = _VALIDATION | vocabulary("test testing tst heldout holdout")
 _TRAINING = vocabulary("train training trn tr")
 _LOSS = vocabulary("loss losses logloss mlogloss cost nll xent crossentropy objf criterion")
 _NOT_A_LOSS = vocabulary(
-    "scale scaler scaling weight weights coef coeff coefficient lambda factor time reader best min max lowest "
-    "std var count ratio tokens alpha beta patience threshold delta diff every interval num fn ppl"
+    "scale scaler scaling weight weights coef coeff coefficient lambda factor time reader best min max "
+    "lowest std var count ratio tokens alpha beta patience threshold delta diff every interval num fn ppl"
 )
 _SCORES = vocabulary(
-    "acc accuracy accu acy auc auroc auprc map mar ap bleu sacrebleu rouge chrf iou miou macc mdice dice prec "
-    "precision recall hmean fscore psnr ssim ndcg mrr mcc em"
+    "acc accuracy accu acy auc auroc auprc map mar ap bleu sacrebleu rouge chrf iou miou macc mdice dice "
+    "prec precision recall hmean fscore psnr ssim ndcg mrr mcc em"
 )
 _LOSS_TERM = re.compile(r"[lL]_[a-z]\w*")
 _SCORE_PHRASE = re.compile(r"\b(?:f 1|top \d+|exact match|pass \d+|r 2)\b")
@@ -68,7 +72,8 @@ _TIME_PER_STEP = re.compile(
     rf"\b(?:[mu]?s|secs?|seconds?|time) (?:per )?{_A_STEP}(?: in)?(?: [mu]?s| sec\w*| avg| mean)?$"
 )
 _STEP_TIME = re.compile(
-    rf"^(?:train |perf )?(?:time|dt|seconds|step avg|batch cost|batch t|s b|updt s)$|\b{_A_STEP} (?:time|timing|duration)\b"
+    rf"^(?:train |perf )?(?:time|dt|seconds|step avg|batch cost|batch t|s b|updt s)$"
+    rf"|\b{_A_STEP} (?:time|timing|duration)\b"
 )
 # Words that say how a loss was averaged, not which part of it this is.
 _PLAIN = (

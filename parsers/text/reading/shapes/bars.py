@@ -6,7 +6,8 @@ from msgspec.structs import replace
 
 from runtop.model.roles import is_validation, role_of, words_of
 from runtop.parsers.text.reading.meaning import template_of
-from runtop.parsers.text.reading.pairs import Findings, Pair, find_pairs, without_noise
+from runtop.parsers.text.reading.noise import without_noise
+from runtop.parsers.text.reading.pairs import Findings, Pair, find_pairs
 from runtop.parsers.text.reading.prefixes import Prefix, take_prefix
 from runtop.parsers.text.reading.shapes import mappings, pairs, table
 from runtop.parsers.text.reading.shapes.shape import Shape
@@ -22,12 +23,15 @@ _TQDM = (
     pattern(rf"(?:(?:<n>%)?\|[^|]{{0,400}}\| *|<n>% +){_COUNT}{_TIMES}"),
     pattern(rf"(?P<count><n>)(?P<times>[kMG]?)(?:[A-Za-z]{{1,9}}|/(?P<total><n>)){_TIMES}"),
 )
-_DRAWN = (
-    # Keras
-    pattern(rf"{_COUNT} (?:━ (?!<n>/|<n>%)|\[=\] (?:- )?|- (?=<n>m?s\b))(?:ETA: [\x01:s]+|<n>m?s|{_CLOCK})?(?: -)?(?: {_RATE})?"),
-    # Rich and Ultralytics
-    pattern(rf"(?:<n>% )?[━╸╺─]+ +(?:<n>% +)?{_COUNT}(?: +(?P<elapsed>{_CLOCK}) . [-:\x01]+)?(?: +{_RATE})?(?: <n>s|(?: {_CLOCK}))?(?:<[\x01\x02:s]+)?"),
-)  # fmt: skip
+_KERAS = pattern(
+    rf"{_COUNT} (?:━ (?!<n>/|<n>%)|\[=\] (?:- )?|- (?=<n>m?s\b))"
+    rf"(?:ETA: [\x01:s]+|<n>m?s|{_CLOCK})?(?: -)?(?: {_RATE})?"
+)
+_RICH = pattern(  # and Ultralytics
+    rf"(?:<n>% )?[━╸╺─]+ +(?:<n>% +)?{_COUNT}(?: +(?P<elapsed>{_CLOCK}) . (?:\x01 days?, )?[-:\x01]+)?"
+    rf"(?: +{_RATE})?(?: <n>s|(?: {_CLOCK}))?(?:<[\x01\x02:s]+)?"
+)
+_MOST_IN_A_LINE = 32  # where the carriage returns were lost; the last ones are read
 _BRACKET = re.compile(r"[\[\]]")
 _STEP_UNITS = re.compile(
     r"(?:^|/)(?:it|iter|iters|batch|batches|b|steps?|ba|epochs?|updates?|episodes?)(?:/|$)", re.I
@@ -39,6 +43,9 @@ _CHORES = re.compile(
 
 
 def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
+    if sketch.text.count(" [\x01:") > _MOST_IN_A_LINE:
+        older = sketch.text.rsplit(" [\x01:", _MOST_IN_A_LINE + 1)[0]
+        sketch.rub_out(0, max(len(older) + 2, sketch.text.find("]", len(older)) + 1), " ")
     text = sketch.text
     bar = _TQDM[0].search(text) or _TQDM[1].search(text) if " [\x01" in text else None
     if bar:
@@ -46,7 +53,7 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
         if end is None or (bar.re is _TQDM[1] and text.endswith("| ", 0, bar.start())):
             return [Template()]  # caught half-written, or half written over
     elif "/" in text and ("━" in text or "─" in text or "[=]" in text or " - " in text):
-        bar, end = _DRAWN[0].search(text) or _DRAWN[1].search(text), len(text)
+        bar, end = _KERAS.search(text) or _RICH.search(text), len(text)
     if not bar or end is None:
         return []
     rest = sketch.text[end:]
@@ -91,22 +98,8 @@ def _read_bar(sketch: Sketch, prefix: Prefix, bar: re.Match[str]) -> list[Templa
     template = template_of("bar", described, prefix)
     is_evaluation = is_validation(label) and (template.is_evaluation or not template.fields)
     fields = template.fields if template.weight else ()
-    if template.weight is Weight.STRONG:
-        weight = Weight.STRONG
-    elif is_evaluation or _CHORES.search(label) or (unit and not _STEP_UNITS.search(unit)):
-        weight = Weight.NONE
-    elif fields and all(pair.name for pair in described.pairs):
-        weight = Weight.STRONG
-    else:
-        trains = _TRAINS.search(label) or template.epoch or bar.re is _DRAWN[0]
-        weight = (
-            Weight.STRONG
-            if trains and (fields or bar.re is not _DRAWN[0])
-            else Weight.NONE
-            if label
-            else Weight.WEAK
-        )
-    carries = bar.re is not _DRAWN[0] and not is_evaluation
+    weight = _weight(template, label, unit, is_evaluation=is_evaluation, is_keras=bar.re is _KERAS)
+    carries = bar.re is not _KERAS and not is_evaluation
     carried = tuple(field for field in fields if carries and _changes_once_an_epoch(field))
     fields = tuple(field for field in fields if field not in carried) + (() if is_evaluation else rate)
     is_global = (
@@ -127,9 +120,20 @@ def _read_bar(sketch: Sketch, prefix: Prefix, bar: re.Match[str]) -> list[Templa
     redraw = replace(template, fields=fields, weight=weight, step=template.step if is_global else count)
     once = replace(template, kind="carried", step=None, epoch=None, is_evaluation=True)
     return [
-        replace(redraw, may_wrap=bar.re is _DRAWN[1]),
+        replace(redraw, may_wrap=bar.re is _RICH),
         *(replace(once, fields=(field,)) for field in carried),
     ]
+
+
+def _weight(described: Template, label: str, unit: str, *, is_evaluation: bool, is_keras: bool) -> Weight:
+    """Whether a bar is training's: surely, not at all, or perhaps, as one that says nothing of itself."""
+    if described.weight is Weight.STRONG:
+        return Weight.STRONG
+    if is_evaluation or _CHORES.search(label) or (unit and not _STEP_UNITS.search(unit)):
+        return Weight.NONE
+    if described.weight or (not is_keras and (_TRAINS.search(label) or described.epoch)):
+        return Weight.STRONG
+    return Weight.NONE if label else Weight.WEAK
 
 
 def _findings(sketch: Sketch, start: int, end: int) -> Findings:
@@ -147,7 +151,7 @@ def _is_percentage(pair: Pair) -> bool:
 def _rate(sketch: Sketch, bar: re.Match[str], unit: str) -> Field:
     """One series, whichever way round each redraw shows it."""
     top, _, per = unit.partition("/")
-    name = "step time" if bar.re is _DRAWN[0] else f"{per}/s" if top == "s" else unit
+    name = "step time" if bar.re is _KERAS else f"{per}/s" if top == "s" else unit
     return Field(name, sketch.slot(bar.start("rate")), unit, MULTIPLIERS.get(bar["rate_times"] or "", 1.0))
 
 

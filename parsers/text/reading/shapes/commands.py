@@ -8,7 +8,8 @@ from runtop.parsers.text.template import Template
 _COMMAND = pattern(
     r"[\s\x00]*+(?:[^>$\s]{0,200}[>$] ?|\++ |(?i:command(?: line)?|cmd|running|executing) ?[:=] ?)?"
     r"(?P<command>(?:[A-Z_]{1,60}=\S{0,200} +){0,12}(?:\S{0,200}/)?"
-    r"(?:python<x>?|torchrun|deepspeed|accelerate launch|srun|mpirun|fairseq-train) +(?:-\w|--\w|\S{1,200}\.py\b))"
+    r"(?:python<x>?|torchrun|deepspeed|accelerate launch|srun|mpirun|fairseq-train) +"
+    r"(?:-\w|--\w|\S{1,200}\.py\b))"
 )
 _CLUES = ("python", "run ", "deepspeed ", "accelerate ", "fairseq-")
 

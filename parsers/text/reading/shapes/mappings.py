@@ -4,7 +4,8 @@ import re
 from math import nan
 
 from runtop.parsers.text.reading.meaning import template_of
-from runtop.parsers.text.reading.pairs import Findings, Pair, find_pairs, without_noise
+from runtop.parsers.text.reading.noise import without_noise
+from runtop.parsers.text.reading.pairs import Findings, Pair, find_pairs
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.shape import Shape
 from runtop.parsers.text.reading.sketch import Sketch, pattern
@@ -15,9 +16,10 @@ _STRING = r""""(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'"""
 _OPENING = re.compile(rf"\{{\s*(?:{_STRING})\s*:")
 _KEY = re.compile(rf"\s*,?\s*({_STRING}|[\x01-\x04])\s*:\s*")
 _NUMBER = pattern(
-    r"""(?:[\w.\x01]{1,30}\()?\[?["']? *(?P<number><n>)\.?(?:/(?P<total><i>))? ?(?P<unit>%|[A-Za-z/]{1,12})?["']?(?=\s*[,})\]])"""
+    r"""(?:[\w.\x01]{1,30}\()?\[?(?P<quote>["']?) *(?P<number><n>)\.?(?:/(?P<total><i>))?"""
+    r""" ?(?P<unit>%|[A-Za-z/]{1,12})?(?P=quote)(?=\s*[,})\]])"""
 )
-_PIECE = re.compile(rf"{_STRING}|[\[\](){{}},]")
+_PIECE = re.compile(rf"{_STRING}|[\"'](?s:.*)|[\[\](){{}},]")
 _CLOSING = re.compile(r"\s*,?\s*\}")
 _NAME_KEYS = ("key", "name", "metric", "tag", "metric_name")
 # Nesting under one of these adds nothing to a name.
@@ -34,7 +36,7 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
     inside = Findings()
     end = _read_mapping(sketch, opening.start() + 1, "", inside, 0)
     if end is None:
-        # Cut short, as by a buffer that was flushed in mid-line. A value is still whole if a comma follows it.
+        # Cut short, as by a buffer flushed in mid-line. A value is still whole if a comma follows it.
         end = len(sketch.text)
     _name_given_as_value(inside)
     sketch.rub_out(opening.start(), end)

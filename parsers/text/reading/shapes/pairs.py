@@ -5,14 +5,16 @@ from math import inf, nan
 from msgspec.structs import replace
 
 from runtop.parsers.text.reading.meaning import template_of
-from runtop.parsers.text.reading.pairs import find_pairs, without_noise
+from runtop.parsers.text.reading.noise import without_noise
+from runtop.parsers.text.reading.pairs import find_pairs
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.shape import Shape
 from runtop.parsers.text.reading.sketch import Sketch, pattern
 from runtop.parsers.text.template import Template, Weight
 
 _SOURCE_CODE = pattern(
-    r"[\s\x00]*(?:(?:def|class|return|import|from|if|elif|for|while|assert|raise|with|print|export|echo)[ (].*[:)=]"
+    r"[\s\x00]*(?:(?:def|class|return|import|from|if|elif|for|while|assert|raise|with|print|export|echo)"
+    r"[ (].*[:)=]"
     r"|self\.|File \"|\+{1,3} \w|# [a-z]|\([\w\x01-]{1,60}\): [A-Z]\w*(?:\x01\w*)?\(|\(\x01-\x01\): )"
 )
 # Namespace(lr=0.1, ...) and Dropout(p=0.1) say how things were set up.

@@ -1,0 +1,28 @@
+"""Numbers that are no values, and the wrappers round those that are."""
+
+from runtop.parsers.text.reading.sketch import Sketch, pattern
+
+_WRAPPER = pattern(
+    r"\b(?:(?:np|numpy|jnp|torch|tf)\.)?(?:[tT]ensor|(?:Device)?[aA]rray|b?float\x01?|u?int\x01?)"
+    r"\(\[?(?= *<n>\.?\]?[,)](?! *<n>))"
+    r"|(?<=<n>)\.?\]?"
+    r"(?:, ?(?:device|dtype|grad_fn|requires_grad|shape|weak_type)=(?:\(\)|[^,()]{1,60})){1,4}\)"
+)
+_SUFFIX = r"pth?|ckpt|npz|npy|json|ya?ml|bin|h\x01|png|jpg|txt|log|csv|pkl|tar|gz|so|py|safetensors"
+_NOISE = pattern(
+    r"\b(?:[tT]ensor|[aA]rray|Size)\(\[[^()]*\)?"
+    r"|\w{2,8}://\S+"
+    r"|(?<![^\s='\"(])[~.]{0,2}/[\w.][^\s,'\"]*"  # a path
+    rf"|(?<![^\s='\"(])[^\s='\"(,]{{1,200}}\.(?:{_SUFFIX})\b\S*"
+    r"|(?<![\w\x01-\x05-])(?:\x01 days?, |\x01-)?\x01:\x01(?::<n>)?"  # 1 day, 2:03:04
+    r"|\x01 ?d \x01 ?h(?: \x01 ?m\w*)?"  # 1d 2h 3m
+    r"|\x01 ?h[: ]?\x01 ?m(?:in)?(?:[: ]?<n> ?s)?\b"  # 2h 3m 4s
+    r"|\x01 ?m(?:in)?[: ]?<n> ?s(?:ec)?\b"  # 3m 4s
+    r"|\bcuda:\x01|\x01x[\x01-\x05a-f]+"
+)
+
+
+def without_noise(sketch: Sketch) -> None:
+    if "(" in sketch.text:
+        sketch.rub_out_all(_WRAPPER, " ")
+    sketch.rub_out_all(_NOISE)

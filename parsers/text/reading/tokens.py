@@ -1,0 +1,48 @@
+"""The pieces into which the general reader cuts running text."""
+
+from runtop.parsers.text.reading.sketch import pattern
+
+_LETTER = r"[^\W\d]"
+_WORD = (
+    r"(?i:epoch|step|iter|iteration|batch|ep|e(?=\x01[ :/]))_?(?=<i>(?![\w.]))"  # Epoch3
+    r"|(?i:loss|acc|accuracy|lr)-?(?=<d>(?![\w:=]))"  # loss0.53
+    rf"|(?:(?i:top) (?=\x01 ?[:=A-Za-z]|\x01 <d>)|\x01(?=[dD][_ ]?[lL]oss)|{_LETTER})"  # top 5, 3D loss
+    r"(?:\w|(?<=[A-Za-z_@./ -])<x>|[./@+'&-](?=\w|<x>)|@|(?<=<n>)[-:]<d>(?= ?[:=]))*"
+)
+_RATE = rf"{_LETTER}{{1,20}}(?: ?/ ?{_LETTER}{{1,20}}){{1,2}}"
+
+TOKEN = pattern(
+    rf"(?s)(?P<word>(?:{_WORD})(?:\.(?= +<n>))?)|(?P<number>\+?<n>)"
+    r"|(?P<separator>[\"']? *(?:(?<!:)[:=](?!:)=?>?|->|\.{3,})\s*)"
+    r"|(?P<space>[ #$~\"'*]+(?<!  )(?! ))|(?P<wide>[ \t]+)|(?P<open>[\[(])|(?P<other>.)"
+)
+
+# After a name.
+QUALIFIER = pattern(  # the (ms) of `time (ms): 5`
+    r"[\[(](?:[^\s()\[\]:=,|\x00-\x05][^()\[\]:=,|\x00]{0,30}|(?<=\w\()<n>)[\])]"
+    r"(?= ?[:=]| +\[? *<n>| \w+ ?[:=])"
+)
+NUMBER_VALUE = pattern(r"[\[(\"'$ ]*\+?<n>")
+WORD_VALUE = pattern(
+    r"(?:True|False|None|true|false|null|[nN]/[aA])\b|(?<==)[^\s,;|()\[\]{}]+"
+    r"|\[[^\[\]]{0,200}\]|\"[^\"]{0,200}\"|'[^']{0,200}'|[~.]{0,2}/\S+"
+)
+
+# After a number.
+REST_OF_LIST = pattern(r"(?:[, ]+<n>)+,? *[\])]")
+DECIMAL_COMMA = pattern(r",\x01(?![,/\w])")
+FRACTION = pattern(
+    r"\]? ?(?:/|of|out of) {0,8}\[?(?P<total><n>)(?: ?= ?(?P<ratio><n>)| ?\((?P<percent><n>) ?%\))?"
+    r"|/(?:\?|None|Unknown)"
+)
+GLUED_UNIT = pattern(rf"(?:%|{_RATE}|{_LETTER}{{1,12}}|/s(?:ec)?(?:/gpu)?)(?![\w/]|<x>|[\"']?=)")
+SPACED_UNIT = pattern(
+    rf" (?P<times>[kKM] )?(?P<unit>%|{_RATE}|{_LETTER}{{1,12}}(?: per (?:sec(?:ond)?|step|batch|iter\w*))?)"
+    r"(?![\w/]|<x>|[\"']? ?=|:| ?\([^()]{1,9}\):)"
+)
+ANOTHER_NUMBER = pattern(r" +<n>(?! ?\w+/)")
+AVERAGE = pattern(
+    r" {0,2}\( *<n> ?(?:%|[a-zA-Z]{1,3})?(?:[ ,/]+<n>(?:/s)?)? *\)"
+    r"| ?(?:±|\+/?-) ?<n>%?| \[<d>\]| \(\*[^()]{1,60}\)"
+)
+NAME_AFTER = pattern(rf" ?((?:{_WORD})(?: (?:{_WORD})){{0,2}})(?![\w\x01-\x05]|[\"']? ?=|: *<n>)")
