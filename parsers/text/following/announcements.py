@@ -18,7 +18,7 @@ class Announcements:
 
     def note(self, row: Row, pace: Pace) -> None:
         # Where training lines have no counter either, only a colon shows that the values belong to it.
-        if pace.pacer and (pace.pacer.key.counter or row.template.kind == "heading"):
+        if pace.pacer is None or pace.pacer.key.counter or row.template.kind == "heading":
             self._scope, self._line, self._beats = scope_in(row.template.label), row.line, pace.beats
 
     def applied_to(self, row: Row, pace: Pace) -> Row:
