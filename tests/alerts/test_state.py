@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from runtop.alerts.past_stalls import PastStalls
 from runtop.model.alert_settings import AlertSettings
 from runtop.model.machine import Job
 from tests.alerts.judging import falling, said, series, verdict
@@ -45,6 +46,14 @@ def test_a_fast_run_shows_as_stalled_before_the_alert_is_due():
     early, overdue = (verdict(every(0.2), silent_for=seconds, seen_growing=True) for seconds in (50, 100))
     assert (early.state, early.recheck_in) == ("running", 10)
     assert (overdue.state, overdue.alerts, overdue.recheck_in) == ("stalled", (), 80)
+
+
+def test_a_live_stall_stays_in_the_history():
+    past = PastStalls()
+    during, after = (
+        past.added_to(verdict(every(1), silent_for=seconds, seen_growing=True).alerts) for seconds in (400, 1)
+    )
+    assert [(alert.kind, alert.active) for alert in (*during, *after)] == [("stall", True), ("stall", False)]
 
 
 def test_an_evaluation_may_take_long_but_not_for_ever():

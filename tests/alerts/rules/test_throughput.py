@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tests.alerts.judging import alarms, changed, falling, noisy, outline, series
+from tests.alerts.judging import START, alarms, changed, falling, judge_of, noisy, outline, series
 
 STEPS = np.arange(1, 601)
 STEADY = noisy(600, noise=0.03)
@@ -49,6 +49,14 @@ def test_it_clears_when_the_speed_is_back():
 def test_a_very_steady_speed_is_not_taken_for_an_average():
     (alert,) = alarms(series("tokens/s", changed([1000] * 200, 105, to=400) + np.arange(200) % 7))
     assert (alert.step, alert.active, alert.evidence["percent"]) == (105, True, 60)
+
+
+def test_a_log_with_no_times_is_timed_as_it_arrives():
+    judge = judge_of(series("loss", falling(200)))
+    for step, time in enumerate(changed([0.1] * 200, 120, times=4).cumsum(), 1):
+        judge.observe_arrival(step, START + time)
+    (alert,) = alarms(judge)
+    assert (alert.metric, alert.evidence["percent"]) == ("steps/s", 75)
 
 
 def test_a_first_speed_of_zero_is_no_drop():

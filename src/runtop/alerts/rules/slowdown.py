@@ -11,7 +11,6 @@ from runtop.alerts.rule import Subject
 from runtop.model.alert_settings import AlertSettings
 from runtop.model.batch import Points
 
-_FEWEST_POINTS = 8
 _SAMPLES_KEPT, _SAMPLES_A_BLOCK, _RECENT_SAMPLES = 512, 8, 48
 _SHORTEST, _LONGEST = 5, 50  # points that must be slow
 _MOSTLY = 0.85
@@ -19,6 +18,8 @@ _MOSTLY = 0.85
 
 class Slowdown(BlockRule):
     """Its values are costs: seconds a step, or the inverse of a throughput."""
+
+    fewest_points = 8  # for a baseline
 
     @classmethod
     def applies_to(cls, subject: Subject, settings: AlertSettings) -> bool:
@@ -79,11 +80,11 @@ class Slowdown(BlockRule):
                 self._note_cost(cost)
             return
         block = seen.values[stop - min(self.block_size, LOOK_BACK) : stop]
-        if self.count > 2 * _FEWEST_POINTS and block[-1] > self._limit and block[-2] > self._limit:
+        if self.count > 2 * self.fewest_points and block[-1] > self._limit and block[-2] > self._limit:
             return  # a slowdown may be under way
         picked = block[:: math.ceil(len(block) / _SAMPLES_A_BLOCK) | 1]
         samples = self._samples = np.concatenate((self._samples, picked))[-_SAMPLES_KEPT:]
-        if self.count < _FEWEST_POINTS:
+        if self.count < self.fewest_points:
             return
         # The recent samples matter where the run has become faster.
         ordered = min(

@@ -25,6 +25,8 @@ class ClockSpeed(Rule):
     def __init__(self, subject: Subject, settings: AlertSettings) -> None:
         super().__init__(subject, settings)
         self.clock = Differenced(replace(subject, from_bar=False), settings)
+        if subject.metric == ARRIVAL:  # each of its points already stands for seconds of steps
+            self.clock.slowdown.fewest_points = 4
 
     @classmethod
     def applies_to(cls, subject: Subject, settings: AlertSettings) -> bool:
