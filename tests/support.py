@@ -1,5 +1,6 @@
 """Helpers that tests of every part share."""
 
+import json
 import os
 import sys
 import time
@@ -34,3 +35,12 @@ def steps(first, last, *, offset=0.0, speed=1000):
     return "".join(
         f"step={step} loss={loss_at(step) + offset:.4f} tok_s={speed}\n" for step in range(first, last + 1)
     )
+
+
+def trainer_state(last, *, offset=0.0, offset_from=1):
+    """What Hugging Face's Trainer saves with a checkpoint."""
+    history = [
+        {"step": step, "loss": loss_at(step) + (offset if step >= offset_from else 0)}
+        for step in range(1, last + 1)
+    ]
+    return json.dumps({"global_step": last, "max_steps": 100, "log_history": history}, indent=2)

@@ -77,6 +77,31 @@ def test_standard_input_is_a_run():
     assert done.stdout.splitlines()[1] == "stdin,loss,loss,1,,3.9482"
 
 
+def test_standard_input_that_has_ended_is_not_running_and_if_empty_is_no_run():
+    said = [
+        subprocess.run([*RUNTOP, "status", "-"], input=text, capture_output=True, text=True).stdout
+        for text in (steps(1, 3), "")
+    ]
+    assert said == ["○ stdin stopped 3 loss 3.840\n", "no runs\n"]
+
+
+@pytest.mark.parametrize(
+    ("rest", "status", "err"),
+    [
+        ("check a.log >/dev/full", 2, "runtop: standard output: no space left on device\n"),
+        ("export a.log >/dev/full", 2, "runtop: standard output: no space left on device\n"),
+        ("export a.log >&-", 0, ""),
+        ("watch --until-done <(cat a.log)", 0, ""),
+        ("watch --until-done /dev/stdin <a.log", 0, ""),
+    ],
+)
+def test_a_shells_redirections(old_log, tmp_path, rest, status, err):
+    old_log("a.log", steps(1, 5) + "Training complete\n")
+    command = ["bash", "-c", f'"$@" {rest}', "bash", *RUNTOP]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert (done.returncode, done.stderr) == (status, err)
+
+
 def test_the_debug_log_names_versions_and_no_secret(old_log, tmp_path):
     log, debug = old_log("a.log", steps(1, 5)), tmp_path / "debug.txt"
     flags = ["--until-done", "--debug", debug, "--notify", "http://127.0.0.1:9/s3cret"]

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 
@@ -6,7 +7,7 @@ from runtop.model.options import Options
 from runtop.model.view import CurveRequest, LogRequest, View
 from runtop.monitor import file_source, watched
 from runtop.monitor.monitor import Monitor
-from tests.support import eventually, loss_at, steps
+from tests.support import eventually, loss_at, steps, trainer_state
 
 NAN = "".join(f"step={step} loss=nan tok_s=1000\n" for step in range(41, 50))
 
@@ -181,6 +182,23 @@ def test_the_end_of_a_large_file_is_shown_first_and_kept_up_while_it_loads(live,
     eventually(lambda: loading_at(60_005))
     monkeypatch.setattr(file_source, "BLOCK_BYTES", 1 << 20)
     assert live.at_step(60_005).runs[0].loss.count == 60_005
+
+
+def test_a_deleted_checkpoint_is_forgotten_and_may_come_back(live):
+    def save(step):
+        live.append(f"sft/checkpoint-{step}/trainer_state.json", trainer_state(step))
+
+    def holds(count):
+        return live.until(lambda seen: seen.details and len(seen.details[0].files) == count)
+
+    save(10)
+    save(20)
+    before = holds(2).runs[0]
+    shutil.rmtree(live.folder / "sft/checkpoint-10")
+    seen = holds(1)
+    assert ([(run.id, run.loss.count) for run in seen.runs], seen.skipped) == ([(before.id, 20)], ())
+    save(10)
+    holds(2)
 
 
 def test_a_parsers_exception_costs_that_file_only(live, monkeypatch):

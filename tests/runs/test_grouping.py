@@ -1,13 +1,6 @@
-import json
-
 import pytest
 
-from tests.support import loss_at, steps
-
-
-def trainer_state(last):
-    history = [{"step": step, "loss": loss_at(step)} for step in range(1, last + 1)]
-    return json.dumps({"global_step": last, "max_steps": 100, "log_history": history}, indent=2)
+from tests.support import loss_at, steps, trainer_state
 
 
 @pytest.fixture
@@ -30,6 +23,12 @@ def runs_in(runtop, old_log):
         {"rank0.log": steps(1, 20), "rank1.log": steps(1, 20, offset=1)},
         {f"x/attempt_0/{rank}/stdout.log": steps(1, 20, offset=rank) for rank in (0, 1)},
         {f"sft/checkpoint-{last}/trainer_state.json": trainer_state(last) for last in (10, 20)},
+        {
+            f"20260101_120000/vis_data/{name}.json": "".join(
+                f'{{"step": {step}, "loss": {loss_at(step)}}}\n' for step in range(1, 21)
+            )
+            for name in ("scalars", "20260101_120000")
+        },
     ],
 )
 def test_the_files_of_one_job_are_one_run(runs_in, files):
@@ -52,6 +51,11 @@ def test_the_console_extends_the_exact_source_and_no_point_stands_twice(runs_in,
         {"seed1.log": steps(1, 20), "seed1-again.log": steps(1, 20)},
         {"rank8.log": steps(1, 20), "rank16.log": steps(1, 20, offset=1)},
         {"sft/trainer_state.json": trainer_state(20), "sft/train.log": steps(1, 20, offset=1)},
+        {
+            "sft/metrics.csv": "step,loss,val_loss\n0,,4.125\n"
+            + "".join(f"{s},{loss_at(s)},\n" for s in range(1, 21)),
+            "sft/train.log": "step=0 val_loss=4.125\n" + steps(1, 20, offset=1),
+        },
     ],
 )
 def test_two_jobs_in_one_folder_stay_two(runs_in, files):

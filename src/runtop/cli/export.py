@@ -33,10 +33,10 @@ def run(arguments: Namespace) -> int:
     try:
         with _output(path) as file:
             WRITERS[kind]([joined(every)] if arguments.wide else every, file, arguments.wide)
-    except BrokenPipeError:
-        raise
     except OSError as error:
-        raise UsageError(f"{path or 'standard output'}: {(error.strerror or str(error)).lower()}") from None
+        if path is None or isinstance(error, BrokenPipeError):
+            raise
+        raise UsageError(f"{path}: {(error.strerror or str(error)).lower()}") from None
     return 0
 
 

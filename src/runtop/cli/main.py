@@ -1,5 +1,6 @@
 """The `runtop` command: choose what to run, and turn its ending into an exit status."""
 
+import errno
 import os
 import signal
 import sys
@@ -13,17 +14,36 @@ from runtop.cli.arguments import parse
 def main(argv: Sequence[str] | None = None) -> int:
     # numpy would start a thread for each core of a GPU node, and runtop does no linear algebra.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    _fill_closed_streams()
     try:
         try:
             return _run(sys.argv[1:] if argv is None else list(argv))
         finally:
-            if sys.stdout:
-                sys.stdout.flush()
+            sys.stdout.flush()
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python's own last flush would complain
+        _discard_output()
         return 128 + signal.SIGPIPE
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EIO):
+            raise
+        # Python's own status, 1, would pass for an alert.
+        _discard_output()
+        print(f"runtop: standard output: {os.strerror(error.errno).lower()}", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+
+
+def _fill_closed_streams() -> None:
+    """Started with `>&-`, runtop would take the first file that it opens for its output."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+
+
+def _discard_output() -> None:
+    """Or Python's own last flush would complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def _run(argv: list[str]) -> int:

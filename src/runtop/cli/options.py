@@ -12,6 +12,9 @@ from runtop.link import remote
 from runtop.model.config import Config
 from runtop.model.options import Options
 
+# To a monitor in another process these would be the link.
+_STANDARD_INPUT = ("/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
+
 
 def options_from(arguments: Namespace, *, follow: bool) -> Options:
     """Also starts the debug log."""
@@ -21,8 +24,9 @@ def options_from(arguments: Namespace, *, follow: bool) -> Options:
     if stall_after := getattr(arguments, "stall_after", None):
         config = replace(config, alerts=replace(config.alerts, stall_after=stall_after))
     asks_slurm = arguments.slurm or arguments.jobs
+    paths = ["-" if path in _STANDARD_INPUT else path for path in arguments.paths]
     return Options(
-        paths=tuple(dict.fromkeys(arguments.paths or (() if asks_slurm else (".",)))),
+        paths=tuple(dict.fromkeys(paths or (() if asks_slurm else (".",)))),
         include=tuple(arguments.include),
         exclude=tuple(arguments.exclude),
         runs=tuple(arguments.runs),

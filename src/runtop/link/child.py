@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import selectors
 import signal
 import subprocess
@@ -15,6 +16,7 @@ from runtop.model.view import View
 
 STALE_SECONDS = 2.5 * HEARTBEAT_SECONDS
 _STDERR_KEPT = 8192
+_DESCRIPTOR_PATH = re.compile(r"/(?:dev|proc/self)/fd/(\d+)")
 
 
 class Child:
@@ -26,7 +28,6 @@ class Child:
         self._stderr = b""
         self._hung_up = False
         self._outgoing = threading.Event()
-        stdin_fd = target.options.stdin_fd
         # In a session of its own it has no terminal: no Ctrl-C reaches it, and ssh cannot prompt.
         self._process = subprocess.Popen(
             target.command,
@@ -34,7 +35,7 @@ class Child:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             bufsize=0,
-            pass_fds=() if stdin_fd is None else (stdin_fd,),
+            pass_fds=_descriptors_for(target),
             start_new_session=True,
         )
         threading.Thread(target=self._write_requests, name="link-write", daemon=True).start()
@@ -96,3 +97,11 @@ class Child:
                 if self._hung_up:
                     return
                 write_all(stdin.fileno(), frame(Show(self._view)))
+
+
+def _descriptors_for(target: Target) -> list[int]:
+    """Those behind `-` and behind a shell's `<(...)`."""
+    options = target.options
+    paths = filter(os.path.exists, options.paths) if target.host is None else ()
+    named = [int(path[1]) for path in map(_DESCRIPTOR_PATH.fullmatch, paths) if path]
+    return named if options.stdin_fd is None else [*named, options.stdin_fd]

@@ -5,6 +5,7 @@ from collections import deque
 
 _GAPS_KEPT = 64
 _SAME_WRITE_SECONDS = 0.05
+_FOR_GOOD_SECONDS = 86400.0
 
 
 class Activity:
@@ -29,6 +30,10 @@ class Activity:
             self.modified = modified
             self.checked()
             self._grew_at = self._checked_at - max(0.0, time.time() - modified)
+
+    def fall_silent(self) -> None:
+        """Take it that nothing more will come."""
+        self._grew_at = self._checked_at - _FOR_GOOD_SECONDS
 
     def grew(self) -> None:
         self.checked()

@@ -39,6 +39,7 @@ class Feed:
         return [] if self._judge_with_held else self._held.notices
 
     def add(self, batch: Batch, *, live: bool) -> None:
+        self.track.written = self.activity.modified
         self.track.add(batch)
         self._judge.observe(batch)
         if live and batch.points and all(points.times is None for points in batch.points):

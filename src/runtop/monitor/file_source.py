@@ -195,11 +195,26 @@ class FileSource(Source):
         self._feeds = Feeds(self.origin, self._reading, lambda: self.activity)
         self._start_afresh()
 
+    def _forget(self) -> None:
+        """A job that keeps its last few checkpoints deletes thousands over the weeks."""
+        self.is_spare = False
+        self._tail.rewind()
+        self._reread()
+        self._drop_stand_in()
+
     def _caught_up(self) -> None:
         self.activity.checked()
+        if self.found.pipe and not self._reading.follow:
+            self.activity.fall_silent()
+        if self.is_spare and self._tail.ended:
+            self._forget()
         if self._seam.held and self._has_ended():
             self._feed(self._seam.release())
         self.loading, self._has_caught_up = False, True
+        # A followed pipe is a run even if empty, so that `watch --until-done` has one to wait for.
+        may_fill = self._reading.follow if self.found.pipe else not self._tail.ended
+        if not self._bytes_read and not may_fill:
+            return
         if self._reading.follow:
             self._show_held()
         else:

@@ -8,7 +8,8 @@ from runtop.monitor.feed import Feed
 from runtop.monitor.news import News
 from runtop.monitor.source import Source
 from runtop.monitor.watched import WatchedRun
-from runtop.runs.grouping import JobOf, group_into_runs
+from runtop.runs.grouping import group_into_runs
+from runtop.runs.identity import JobOf
 from runtop.runs.run import Run
 from runtop.runs.track import Track
 

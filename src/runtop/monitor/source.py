@@ -28,6 +28,7 @@ class Source(ABC):
         self.loading = True  # what was there at the start has not all been read
         self.abandoned = False
         self.is_log = True
+        self.is_spare = False  # its run has a later checkpoint's state
         self.was_there = False  # before runtop was
         self._old_runs: set[str] | None = None  # keys of those in the first reading that are not yet judged
         self._feeds = feeds

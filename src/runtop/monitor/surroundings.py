@@ -101,7 +101,7 @@ class Surroundings:
         return tuple(dict.fromkeys(uuid for writer in writers for uuid in writer.gpus))
 
     def job_of(self, run: Run) -> Job | None:
-        return next(filter(None, map(self.job_writing, run.tracks)), None)
+        return next(filter(None, (self.job_writing(track) for track in run.tracks if not track.launch)), None)
 
     def job_writing(self, track: Track) -> Job | None:
         return self._job_by_output.get(_real_path(track.origin.location)) if self._job_by_output else None

@@ -65,9 +65,12 @@ class WatchedRun:
     def refresh(self, surroundings: Surroundings, settings: AlertSettings) -> None:
         run = self.run
         run.changed()
+        in_use = {track.origin.path for track in run.in_use}
+        for path, source in self.sources.items():
+            source.is_spare = path not in in_use
         self._seen = self._look_around(surroundings)
         context = self._context(surroundings)
-        behind = run.earlier_attempts()
+        behind = run.left_behind
         current = [self.feeds[track] for track in run.in_use if track not in behind]
         held = [notice for feed in current for notice in feed.held_notices]
         judges = [feed.judge for feed in current]
@@ -198,7 +201,12 @@ class WatchedRun:
             return ()
         ended = replace_context(context, superseded=True, seen_growing=False, writer_alive=None, job=None)
         alerts = decide([self.feeds[track].judge for track in behind], ended, settings).alerts
-        return [replace(alert, key=f"earlier {alert.key}", active=False) for alert in alerts]
+        told = {(alert.kind, alert.step) for alert in self.current_alerts if not alert.active}  # by a console
+        return [
+            replace(alert, key=f"earlier {alert.key}", active=False)
+            for alert in alerts
+            if (alert.kind, alert.step) not in told
+        ]
 
     def _located(self, alert: Alert) -> Alert:
         source = self.sources.get(alert.file or "")
@@ -207,5 +215,11 @@ class WatchedRun:
 
 def _console_first(track: Track) -> tuple[object, ...]:
     origin = track.origin
-    is_data = track.format is not Format.TEXT or origin.path.endswith((".json", ".jsonl"))
-    return is_data, -track.format, -origin.attempt, origin.rank or 0, origin.is_error_stream
+    return (
+        not track.is_console,
+        -track.format,
+        -track.launch,
+        -origin.attempt,
+        origin.rank or 0,
+        origin.is_error_stream,
+    )

@@ -4,6 +4,7 @@ import numpy as np
 
 from runtop.model.roles import SECONDS_IN, is_validation, words_of
 from runtop.model.snapshot import Best, Phase, RankStatus
+from runtop.runs import buckets
 from runtop.runs.merged import MergedSeries
 from runtop.runs.run import Run
 
@@ -25,7 +26,7 @@ def phases_of(run: Run) -> tuple[Phase, ...]:
     timings = [series for series in run.metrics.values() if _may_be_phase(series)]
     most = max((series.metric().count for series in timings), default=0)
     seconds = {
-        series.name: float(np.mean(series.recent().values)) * SECONDS_IN[series.unit or "s"]
+        series.name: _mean_of(series) * SECONDS_IN[series.unit or "s"]
         for series in timings
         if series.metric().count >= max(2, most - 1)
     }
@@ -51,6 +52,11 @@ def ranks_of(run: Run) -> tuple[RankStatus, ...]:
             RankStatus(rank, step, loss.last if loss else None, metrics.get(speed.name) if speed else None)
         )
     return tuple(statuses)
+
+
+def _mean_of(series: MergedSeries) -> float:
+    total, count = series.table()[:, [buckets.SUM, buckets.FINITE]].sum(axis=0)
+    return float(total / count) if count else np.nan
 
 
 def _may_be_phase(series: MergedSeries) -> bool:

@@ -9,13 +9,12 @@ from functools import cached_property
 from runtop.model.batch import Format
 from runtop.runs import names
 from runtop.runs.series import Series
-from runtop.runs.track import Track
+from runtop.runs.track import MOST_LOSSES, Track
 
 _OUTPUT_NAME = re.compile(
     r"\.(?:log|out|err|[oe]\d+)(?:\.gz)?$|(?:^|[-_.])(?:std)?(?:log|out|output|err|train|debug)(?:[-_.\d].*)?$",
     re.IGNORECASE,
 )
-_STRUCTURED_TEXT = (".jsonl", ".json", ".ndjson")
 
 
 class Family:
@@ -67,12 +66,21 @@ class Family:
 
     @cached_property
     def is_console(self) -> bool:
-        leader = self.leader
-        return leader.format is Format.TEXT and not leader.origin.location.endswith(_STRUCTURED_TEXT)
+        """A tracker's folder is not one, even if it keeps a copy of the console."""
+        return self.leader.is_console and all(track.format is not Format.WANDB for track in self.tracks)
+
+    @cached_property
+    def stores(self) -> frozenset[Format]:
+        """The kinds of record that it has beside any console."""
+        return frozenset(track.format for track in self.tracks if track.series and not track.is_console)
 
     @cached_property
     def losses(self) -> list[Series]:
-        return [series for track in self.tracks for series in track.series.values() if len(series.head)][:8]
+        return [series for track in self.tracks for series in track.losses][:MOST_LOSSES]
+
+    @cached_property
+    def latest_losses(self) -> list[Series]:
+        return max(self.tracks, key=lambda track: (bool(track.losses), track.written)).losses
 
     @property
     def is_job_output(self) -> bool:

@@ -4,20 +4,19 @@ A wrong join hides a job while a missed one only shows it twice, so every join n
 """
 
 import posixpath
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from runtop.model.batch import Format
-from runtop.model.machine import Job
-from runtop.runs import kinship, names
+from runtop.runs import attempts, kinship, names
 from runtop.runs.family import Family, families_of
+from runtop.runs.identity import JobOf, folders_above, named
 from runtop.runs.run import Run
 from runtop.runs.track import Track
 
 # Among more neighbours than this, only those whose first loss is nearest are compared.
 _MOST_COMPARED = 6
-JobOf = Callable[[Track], Job | None]
 
 
 def group_into_runs(tracks: Iterable[Track], job_of: JobOf = lambda _: None) -> list[Run]:
@@ -32,10 +31,8 @@ def group_into_runs(tracks: Iterable[Track], job_of: JobOf = lambda _: None) -> 
             merged = groups[one] + groups[other]
             groups.update(dict.fromkeys(merged, merged))
 
-    by_job: dict[str, Family] = {}
-    for family in families:  # a job's output and error files, whatever they are called
-        if not family.leader.is_followed and (job := job_of(family.leader)):
-            join(family, by_job.setdefault(job.id, family))
+    for family, sibling in _with_one_id(families, job_of):
+        join(family, sibling)
     for neighbours in by_home.values():
         for earlier, later in _resumed_events(neighbours):
             join(earlier, later)
@@ -46,9 +43,20 @@ def group_into_runs(tracks: Iterable[Track], job_of: JobOf = lambda _: None) -> 
         for console, store in _lone_consoles(neighbours, groups):
             join(console, store)
     distinct_groups = {id(group): group for group in groups.values()}.values()
-    return _named(
+    return named(
         [group for group in distinct_groups if any(family.is_job_output for family in group)], job_of
     )
+
+
+def _with_one_id(families: list[Family], job_of: JobOf) -> Iterator[tuple[Family, Family]]:
+    """A Slurm job's output and error files, whatever they are called, and the launches of a tracker's run."""
+    by_job: dict[str, Family] = {}
+    by_tracker_run: dict[tuple[str, str], Family] = {}
+    for family in families:
+        if not family.leader.is_followed and (job := job_of(family.leader)):
+            yield family, by_job.setdefault(job.id, family)
+        if tracker_run := attempts.tracker_run_of(family):
+            yield family, by_tracker_run.setdefault((family.home, tracker_run), family)
 
 
 def _resumed_events(neighbours: list[Family]) -> Iterator[tuple[Family, Family]]:
@@ -74,7 +82,7 @@ def _twins(families: list[Family], by_home: dict[str, list[Family]]) -> list[tup
     for family in families:
         if not family.losses:
             continue
-        for distance, home in enumerate(_folders_above(family.home)):
+        for distance, home in enumerate(folders_above(family.home)):
             others = [other for other in by_home.get(home, ()) if other is not family and other.losses]
             first = family.losses[0].head.values[0]
             if len(others) > _MOST_COMPARED:
@@ -88,7 +96,14 @@ def _twins(families: list[Family], by_home: dict[str, list[Family]]) -> list[tup
 def _same_job(one: Family, other: Family) -> bool:
     if one.stem and other.stem and one.stem != other.stem:
         return False
-    return not _rivals(one, other) and bool(kinship.agree(one.losses, other.losses))
+    if _rivals(one, other) or attempts.are_launches(one, other):
+        return False  # two launches are joined only through a record that they share
+    if kinship.agree(one.losses, other.losses):
+        return True
+    console, store = (one, other) if one.is_console else (other, one)
+    if not console.is_console or store.is_console:
+        return False
+    return kinship.overlap(console.losses, store.latest_losses)
 
 
 def _rivals(one: Family, other: Family) -> bool:
@@ -96,8 +111,9 @@ def _rivals(one: Family, other: Family) -> bool:
     if one.leader.origin.family == other.leader.origin.family:
         return True
     if one.is_console and other.is_console:
-        return bool(one.stem and other.stem) or not kinship.simultaneous(one.losses, other.losses)
-    return one.is_console == other.is_console and bool(one.formats & other.formats)
+        are_copies = not (one.stem and other.stem) and kinship.simultaneous(one.losses, other.losses)
+        return not are_copies and not attempts.are_launches(one, other)
+    return not one.is_console and not other.is_console and bool(one.stores & other.stores)
 
 
 def _by_job_folder(families: list[Family]) -> dict[str, list[Family]]:
@@ -124,50 +140,3 @@ def _lone_consoles(
     )
     if beside and named_alike and kinship.agree(console.losses, store.losses) is None:
         yield console, store
-
-
-def _folders_above(folder: str) -> Iterator[str]:
-    yield folder
-    while (parent := posixpath.dirname(folder)) != folder:
-        yield (folder := parent)
-
-
-def _named(groups: list[list[Family]], job_of: JobOf) -> list[Run]:
-    members: dict[str, list[Track]] = {}
-    options: dict[str, list[str]] = {}
-    homes: dict[str, str] = {}
-    for group in groups:
-        # The console is there first, so an id taken from it lasts as the other files appear.
-        group.sort(key=lambda family: (not family.is_console, -family.leader.format, family.label))
-        group.sort(key=lambda family: _is_error_file(family.leader, job_of))
-        run_id = group[0].id
-        while run_id in members:
-            run_id += "+"
-        members[run_id] = [track for family in group for track in family.tracks]
-        options[run_id] = _name_candidates(group, members[run_id])
-        if job := job_of(group[0].leader):
-            options[run_id] = names.after_job(options[run_id], job.name)
-        homes[run_id] = max((family.folder for family in group), key=len)
-    chosen = names.distinct(options)
-    tenants = Counter(folder for home in homes.values() for folder in _folders_above(home))
-    own_homes = {run_id: home for run_id, home in homes.items() if tenants[home] == 1}
-    return [Run(run_id, chosen[run_id], tracks, own_homes.get(run_id)) for run_id, tracks in members.items()]
-
-
-def _is_error_file(track: Track, job_of: JobOf) -> bool:
-    job = job_of(track)
-    return job is not None and track.origin.location in job.outputs[1:]
-
-
-def _name_candidates(group: list[Family], tracks: list[Track]) -> list[str]:
-    given = next((track.name for track in sorted(tracks, key=lambda track: track.format) if track.name), None)
-    family = max(group, key=lambda family: (family.stem is not None, len(family.home)))
-    leader = family.leader
-    suffix = f" #{leader.key or 1}" if leader.key or leader.is_followed else ""
-    location = leader.origin.family if len(group) == 1 or family.stem else family.home
-    if not family.is_folder and len(family.tracks) == 1 and len(group) == 1 and leader.format is Format.TEXT:
-        location = leader.origin.location
-    depth = max(
-        0, location.count("/") - leader.origin.location.count("/") + leader.origin.label.count("/") + 1
-    )
-    return names.candidates(location, depth, given, suffix)

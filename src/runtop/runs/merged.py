@@ -1,7 +1,8 @@
 """One metric of a run, put together from every file that holds it."""
 
 import math
-from collections.abc import Iterator, Sequence
+import posixpath
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +16,7 @@ from runtop.runs.series import Extreme, Series
 from runtop.runs.track import Track
 
 Holder = tuple[Track, Series]
+Misaligned = Callable[[Track, Track], bool]  # whether two files give the same point different steps
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,15 +68,18 @@ class _Piece:
 class MergedSeries:
     """The most exact source, extended by any that is more current. Made afresh whenever its run changes."""
 
-    def __init__(self, holders: Sequence[Holder], role: Role | None) -> None:
+    def __init__(self, holders: Sequence[Holder], role: Role | None, count_differently: Misaligned) -> None:
         """`holders` come with the most exact format first, and in the order written within a format."""
         best = holders[0][1]
         self.name, self.unit, self.role, self.from_bar = best.name, best.unit, role, best.from_bar
+        self.file_name = posixpath.basename(holders[0][0].origin.location)
+        self._best_track = holders[0][0]
         self._pieces: list[_Piece] = []
         self._extension = NO_POINTS  # from a source whose steps mean nothing here
+        self._skipped = 0  # points of that source between the pieces and the extension
         self._metric: Metric | None = None
         for chain in _chains(holders):
-            self._add(chain)
+            self._add(chain, count_differently)
 
     @property
     def restarts(self) -> set[int]:
@@ -109,7 +114,7 @@ class MergedSeries:
         if self._metric is None:
             recent, extremes = self.recent(), self.extremes()
             last, step = (recent.values[-1], recent.steps[-1]) if len(recent) else self._last_bucket()
-            count = sum(piece.count() for piece in self._pieces) + len(self._extension)
+            count = sum(piece.count() for piece in self._pieces) + self._skipped + len(self._extension)
             low, high = (extremes[0].value, extremes[1].value) if extremes else (None, None)
             self._metric = Metric(self.name, count, float(last), int(step), low, high, self.role, self.unit)
         return self._metric
@@ -119,20 +124,19 @@ class MergedSeries:
         table = self.table()
         if not len(table):
             return math.nan, 0
-        row = table[-1]
-        return row[buckets.SUM] / row[buckets.FINITE] if row[buckets.FINITE] else math.nan, row[
-            buckets.LAST_STEP
-        ]
+        total, finite, step = table[-1, [buckets.SUM, buckets.FINITE, buckets.LAST_STEP]]
+        return total / finite if finite else math.nan, step
 
-    def _add(self, chain: list[Holder]) -> None:
+    def _add(self, chain: list[Holder], count_differently: Misaligned) -> None:
         start = -math.inf
         if self._pieces:
             better, lesser = self.recent(), chain[-1][1]
             other_unit = self.unit and lesser.unit and self.unit != lesser.unit
             if not len(better) or len(self._extension) or other_unit:
                 return
-            if lesser.derived_steps or self._pieces[0].series.derived_steps:
-                self._extension = _continuation(better, len(self._pieces[-1].series), lesser)
+            is_derived = lesser.derived_steps or self._pieces[0].series.derived_steps
+            if is_derived or count_differently(self._best_track, chain[0][0]):
+                self._skipped, self._extension = _continuation(better, len(self._pieces[-1].series), lesser)
                 return
             start = better.steps[-1] + 1
         replayed_from = purged_from = math.inf
@@ -155,23 +159,25 @@ def _chains(holders: Sequence[Holder]) -> list[list[Holder]]:
     return chains
 
 
-def _continuation(better: Columns, better_count: int, lesser: Series) -> Columns:
-    """The lesser source's points after the better one's last, found by their values and given its stride."""
-    recent, ending = lesser.recent(), better.values[-3:]
-    if len(recent) <= len(ending):
-        return NO_POINTS
-    candidates = len(recent) - len(ending) + 1
-    matches = np.ones(candidates, dtype=bool)
-    for shift, value in enumerate(ending):
-        matches &= kinship.alike(recent.values[shift : shift + candidates], np.full(candidates, value))
-    ends = np.flatnonzero(matches) + len(ending)
-    if not len(ends):
-        return NO_POINTS
-    # A constant matches everywhere, so the match that gives both the same count is taken.
-    expected = better_count - (len(lesser) - len(recent))
-    rest = recent[int(ends[np.abs(ends - expected).argmin()]) :]
+def _continuation(better: Columns, better_count: int, lesser: Series) -> tuple[int, Columns]:
+    """The lesser source's points after the better one's last, found by their values and given its stride.
+
+    Also says how many points before those are no longer held exactly.
+    """
+    recent, ending = lesser.as_exact_as_kept(), better.values[-3:]
+    ends = kinship.find(ending, recent.values) + len(ending)
+    thinned = len(lesser) - len(recent)
+    if len(ends):
+        # A constant matches everywhere, so the match that gives both the same count is taken.
+        rest, skipped = recent[int(ends[np.abs(ends - better_count + thinned).argmin()]) :], 0
+    elif thinned and thinned > better_count - len(ending) and not lesser.restarts:
+        # It is so far ahead that the place where they meet is no longer held exactly.
+        rest, skipped = recent[max(0, better_count - thinned) :], max(0, thinned - better_count)
+    else:
+        return 0, NO_POINTS
     stride = better.steps[-1] - better.steps[-2] if len(better) > 1 else max(1, better.steps[-1])
-    return Columns(better.steps[-1] + stride * np.arange(1, len(rest) + 1), rest.times, rest.values)
+    steps = better.steps[-1] + stride * (skipped + np.arange(1, len(rest) + 1))
+    return skipped, Columns(steps, rest.times, rest.values)
 
 
 def _extremes_of(columns: Columns) -> list[Extreme]:

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from itertools import groupby
 from pathlib import PurePosixPath
 
 _GENERIC_WORDS = (
@@ -17,7 +18,7 @@ _EXTENSIONS = re.compile(
 )
 _WANDB_FOLDER = re.compile(r"(?:offline-)?run-\d{8}_\d{6}-")
 _DATED_FOLDER = re.compile(r"[A-Z][a-z]{2}\d\d_\d\d-\d\d-\d\d_.*")
-_SERIAL_FOLDER = re.compile(r"version_\d+|none_\w{8}")  # Lightning's and torchrun's
+_SERIAL_FOLDER = re.compile(r"version_\d+|none_\w{8}|\d{8}_\d{6}")  # Lightning, torchrun, OpenMMLab
 _OPAQUE_ID = re.compile(r"[0-9a-f]{32}|\d{18}")  # of an MLflow run or experiment
 _SLURM_DEFAULT = re.compile(r"slurm(?=-\d)")
 _UNNAMED_JOBS = ("", "wrap", "sbatch")
@@ -59,6 +60,7 @@ def candidates(location: str, depth: int, given: str | None, suffix: str) -> lis
     telling = [
         part for part in parts[-depth - 1 :] if not (is_generic(part) or _OPAQUE_ID.fullmatch(part))
     ] or parts[-1:]
+    telling = [part for part, _ in groupby(telling)]  # a file named after its folder
     fewest = min(len(telling), 1 + is_serial(telling[-1]))
     paths = ["/".join(telling[-count:]) for count in range(fewest, len(telling) + 1)]
     paths += ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)]

@@ -51,6 +51,8 @@ def placed(origin: Origin, kind: Format, exists: Exists) -> Origin:
         return replace(origin, family=run[0])
     if kind is Format.TENSORBOARD:
         return _placed_events(origin, exists)
+    if origin.folder.endswith("/vis_data") and location.endswith(".json"):  # MMEngine writes two copies
+        return replace(origin, family=f"{origin.folder}/scalars.json")
     if worker := _TORCHRUN.match(location):
         is_error = not location.endswith("stdout.log")
         return replace(

@@ -2,12 +2,14 @@
 
 import posixpath
 from collections import defaultdict
-from functools import cached_property
+from functools import cache, cached_property
 
 from runtop.model.batch import Format
 from runtop.model.kinds import Fact, Role
 from runtop.model.roles import choose_main_loss, series_key
-from runtop.runs.merged import Holder, MergedSeries
+from runtop.runs import attempts, kinship
+from runtop.runs.merged import Holder, MergedSeries, Misaligned
+from runtop.runs.series import Series
 from runtop.runs.track import Track
 
 _ROLE_ORDER: tuple[Role | None, ...] = (
@@ -25,30 +27,43 @@ class Run:
         self.tracks = sorted(tracks, key=_most_exact_first)
 
     def changed(self) -> None:
-        for cached in ("in_use", "by_rank", "metrics", "main_loss", "step"):
+        for cached in (
+            "in_use",
+            "left_behind",
+            "by_rank",
+            "_main_key",
+            "_count_differently",
+            "metrics",
+            "step",
+        ):
             self.__dict__.pop(cached, None)
 
     @cached_property
     def in_use(self) -> list[Track]:
-        """Each checkpoint's state holds all the earlier ones', so only the furthest is used."""
-        furthest: dict[str, Track] = {}
-        for track in sorted((track for track in self.tracks if track.format is Format.JSON), key=_reach):
-            furthest[track.origin.family] = track
-        return [
-            track for track in self.tracks if track.format is not Format.JSON or track in furthest.values()
-        ]
+        """Of a family's documents, one at most."""
+        documents: dict[str, list[Track]] = defaultdict(list)
+        for track in self.tracks:
+            if track.format is Format.JSON:
+                documents[track.origin.family].append(track)
+        current = {attempts.current_document(each, self.tracks) for each in documents.values()}
+        return [track for track in self.tracks if track.format is not Format.JSON or track in current]
 
-    def earlier_attempts(self) -> list[Track]:
-        """The tracks that a restart has left behind."""
+    @cached_property
+    def left_behind(self) -> list[Track]:
+        """The tracks of the attempts before the last restart."""
         last_attempt = max(track.origin.attempt for track in self.tracks)
+        events = [track for track in self.in_use if track.format is Format.TENSORBOARD and track.series]
+        continued = {
+            track
+            for index, track in enumerate(events)
+            if any(track.series.keys() <= later.series.keys() for later in events[index + 1 :])
+        }
         return [
             track
-            for index, track in enumerate(self.in_use)
-            if (track.origin.rank is not None and track.origin.attempt < last_attempt)
-            or any(
-                later.continues(track) and track.series and track.series.keys() <= later.series.keys()
-                for later in self.in_use[index + 1 :]
-            )
+            for track in self.in_use
+            if track.launch
+            or track in continued
+            or (track.origin.rank is not None and track.origin.attempt < last_attempt)
         ]
 
     @cached_property
@@ -57,38 +72,58 @@ class Run:
         holders: dict[str, dict[int, list[Holder]]] = defaultdict(lambda: defaultdict(list))
         for track in self.in_use:
             for series in track.all_series():
-                key = series_key(series.name)
-                if any(holder is track for holder, _ in holders[key].get(series.rank, ())):
-                    key = f"={series.name}"  # two names in one file are two metrics, however alike
+                key, own_key = series_key(series.name), f"={series.name}"
+                if own_key in holders or not _may_join(
+                    holders[key].get(series.rank, []), track, series, self._count_differently
+                ):
+                    key = own_key
                 holders[key][series.rank].append((track, series))
         return holders
 
     @cached_property
-    def main_loss(self) -> str | None:
-        charted = [ranks[min(ranks)][0][1] for ranks in self.by_rank.values()]
-        counts = {series.name: len(series) for series in charted if series.role == "loss"}
+    def _main_key(self) -> str | None:
+        charted = {key: ranks[min(ranks)][0][1] for key, ranks in self.by_rank.items()}
+        losses = {key: series for key, series in charted.items() if series.role == "loss"}
+        longest = {losses[key].name: key for key in sorted(losses, key=lambda key: len(losses[key]))}
+        counts = {series.name: len(losses[longest[series.name]]) for series in losses.values()}
         chosen = (track.chosen_loss for track in self.tracks if track.chosen_loss in counts)
-        return next(chosen, None) or choose_main_loss(counts)
+        return longest.get(next(chosen, None) or choose_main_loss(counts) or "")
+
+    @property
+    def main_loss(self) -> str | None:
+        ranks = self.by_rank.get(self._main_key or "")
+        return ranks[min(ranks)][0][1].name if ranks else None
 
     @cached_property
     def metrics(self) -> dict[str, MergedSeries]:
         """By name, the most important first, each from the lowest rank that logs it."""
-        merged = [self._merge(ranks[min(ranks)]) for ranks in self.by_rank.values()]
+        merged = [self._merge(key, ranks[min(ranks)]) for key, ranks in self.by_rank.items()]
         merged.sort(
             key=lambda series: (_ROLE_ORDER.index(series.role), series.from_bar and series.role != "loss")
         )
-        return {series.name: series for series in merged}
+        by_name: dict[str, MergedSeries] = {}
+        for series in merged:
+            while series.name in by_name:
+                series.name += f" ({series.file_name})"
+            by_name[series.name] = series
+        return by_name
 
     def of_every_rank(self) -> list[tuple[int, MergedSeries]]:
         merged = [
-            (rank, self._merge(holders)) for ranks in self.by_rank.values() for rank, holders in ranks.items()
+            (rank, self._merge(key, holders))
+            for key, ranks in self.by_rank.items()
+            for rank, holders in ranks.items()
         ]
         return sorted(merged, key=lambda pair: pair[0])
 
-    def _merge(self, holders: list[Holder]) -> MergedSeries:
-        best = holders[0][1]
+    @cached_property
+    def _count_differently(self) -> Misaligned:
+        return cache(lambda one, other: kinship.count_differently(one.losses, other.losses))
+
+    def _merge(self, key: str, holders: list[Holder]) -> MergedSeries:
+        role = holders[0][1].role
         return MergedSeries(
-            holders, None if best.role == "loss" and best.name != self.main_loss else best.role
+            holders, None if role == "loss" and key != self._main_key else role, self._count_differently
         )
 
     def with_role(self, *roles: Role) -> MergedSeries | None:
@@ -109,7 +144,7 @@ class Run:
         leading = self.with_role("loss", "reward", "throughput", "step_time", "lr")
         series = [leading] if leading else self.metrics.values()
         steps = [int(recent.steps[-1]) for each in series if len(recent := each.recent())]
-        behind = self.earlier_attempts() if len(self.tracks) > 1 else []
+        behind = set(self.left_behind)
         steps += [track.step for track in self.in_use if track.step is not None and track not in behind]
         return max(steps, default=None)
 
@@ -130,10 +165,15 @@ class Run:
 def _most_exact_first(track: Track) -> tuple[object, ...]:
     origin = track.origin
     name = posixpath.basename(origin.location)
-    is_console = track.format is Format.TEXT and not name.endswith((".json", ".jsonl"))
-    return track.format, is_console, origin.rank or 0, origin.is_error_stream, origin.attempt, name
+    return track.format, track.is_console, origin.rank or 0, origin.is_error_stream, track.attempt, name
 
 
-def _reach(track: Track) -> tuple[int, int]:
-    last_steps = (int(recent.steps[-1]) for series in track.all_series() if len(recent := series.recent()))
-    return max(last_steps, default=-1), len(track.facts)
+def _may_join(holders: list[Holder], track: Track, series: Series, count_differently: Misaligned) -> bool:
+    """Two names in one file are two metrics, and so are one file's loss per epoch and another's per step."""
+    if not holders:
+        return True
+    if any(holder is track for holder, _ in holders):
+        return False
+    best_track, best = holders[0]
+    differ = len(best.head) and len(series.head) and kinship.heads_agree(best, series) is not True
+    return not (differ and count_differently(best_track, track))

@@ -129,8 +129,11 @@ class Series:
             return self._recent
         return Columns.joined((self._recent, self.provisional)).newest_attempt()
 
-    def older(self) -> Floats:
-        return self._older
+    def as_exact_as_kept(self) -> Columns:
+        """All of the newest attempt if there is an archive, or else its recent points."""
+        if self._storage.archive and len(self._older):
+            return Columns.joined(list(self.exact())).newest_attempt()
+        return self.recent()
 
     def table(self) -> Floats:
         """The whole newest attempt, as buckets."""

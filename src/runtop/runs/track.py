@@ -1,6 +1,7 @@
 """What one file says about one run."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from runtop.model.batch import Batch, Format, Points
 from runtop.model.kinds import Fact
@@ -10,6 +11,8 @@ from runtop.runs.origin import Origin
 from runtop.runs.series import HEAD_POINTS, Series, Storage
 
 MOST_FACTS = 2000
+MOST_LOSSES = 8
+_STRUCTURED_TEXT = (".jsonl", ".json", ".ndjson")
 _TROUBLE = frozenset(
     {"oom", "comm_error", "device_error", "disk_full", "killed", "crash", "nonfinite", "custom"}
 )
@@ -27,6 +30,8 @@ class Track:
         self.tells_of_trouble = False
         self.is_followed = False  # by a later run in the same file
         self.last_offset: int | None = None  # of its newest point's line
+        self.written = 0.0  # Unix seconds
+        self.launch = 0  # negative if a later launch of the job has files of its own
         self._labeller = labeller
         self._storage = storage
         self._facts: dict[str, Fact] = {}
@@ -36,6 +41,20 @@ class Track:
     @property
     def origin(self) -> Origin:
         return self._labeller.origin
+
+    @property
+    def attempt(self) -> tuple[int, int]:
+        """Greater for a file that a later start opened."""
+        return self.launch, self.origin.attempt
+
+    @property
+    def is_console(self) -> bool:
+        return self.format is Format.TEXT and not self.origin.location.endswith(_STRUCTURED_TEXT)
+
+    @property
+    def losses(self) -> list[Series]:
+        """The first few series whose opening points are kept."""
+        return list(islice((series for series in self.series.values() if len(series.head)), MOST_LOSSES))
 
     @property
     def chosen_loss(self) -> str | None:
@@ -65,7 +84,7 @@ class Track:
         """Whether this is the file that a restart opened after `earlier`, and not a second record of it."""
         if self.format is not earlier.format:
             return False
-        return self.format is Format.TENSORBOARD or self.origin.attempt > earlier.origin.attempt
+        return self.format is Format.TENSORBOARD or self.attempt > earlier.attempt
 
     def add(self, batch: Batch) -> None:
         if batch.purge_from is not None:
