@@ -48,7 +48,7 @@ class Lane:
             kinds,
             counts,
             carries_on,
-            np.nan_to_num(rises[last_rise]),
+            np.where(last_rise, rises[last_rise], 0),
             is_own.cumsum(),
         )
 

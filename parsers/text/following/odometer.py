@@ -42,8 +42,9 @@ class Odometer:
         first, last = self.first, self.last
         if first is None or last is None:
             return Turn.ONWARD
+        knows_epochs = now.has_own_epoch or (last.epoch is not None and not self.spans_epochs)
         change = 0.0 if now.epoch is None else 1.0 if last.epoch is None else now.epoch - last.epoch
-        if change > 0 and not self.spans_epochs:
+        if change > 0 and not self.spans_epochs and (knows_epochs or not interrupted):
             repeats_first = now.counter == last.counter == first.counter and last.epoch is not None
             skips_epochs = change > 1 and self.counts_batches and now.total
             if now.counter < last.counter or self.base or repeats_first or skips_epochs:
@@ -54,8 +55,8 @@ class Odometer:
             return Turn.NEXT_EPOCH
         slack = (now.total or 0) / 50 if self.is_bar else 0  # a fast bar skips its first counts
         later_epoch = now.epoch is not None and now.epoch > max(first.epoch or 0, not now.has_own_epoch)
-        later_epoch &= now.has_own_epoch or not self.spans_epochs
-        is_start = now.counter <= max(first.counter, slack) and not later_epoch
+
+        is_start = now.counter <= max(first.counter, slack) and not (later_epoch and knows_epochs)
         return Turn.AFRESH if is_start else Turn.RESUMED
 
     def advance(self, now: Reading, turn: Turn) -> int:

@@ -42,6 +42,11 @@ class Titles:
 def telling_setting(ours: dict[str, Fact], theirs: dict[str, Fact]) -> str | None:
     for name, value in ours.items():
         differs = name in theirs and str(value) != str(theirs[name])
-        if differs and not _INCIDENTAL.search(name) and len(f"{name}{value}") < _LONGEST / 2:
+        if (
+            differs
+            and len(name) > 1
+            and not _INCIDENTAL.search(name)
+            and len(f"{name}{value}") < _LONGEST / 2
+        ):
             return name
     return None

@@ -55,12 +55,12 @@ class _Runs:
         self.unusual[1:] |= self.fraction[:-1] & (self.fraction[1:] | self.group[1:])
 
 
-def split_block(block: bytes) -> tuple[list[bytes], Floats, Ints, Ints]:
+def split_block(block: bytes, newlines: Ints | None = None) -> tuple[list[bytes], Floats, Ints, Ints]:
     """For whole, cleaned lines: their skeletons, all numbers, and where each line's start and stop."""
-    data = b" " * PADDING + block + b"  "
+    data = b"".join((b" " * PADDING, block, b"  "))
     buffer = bytearray(data)
     text = np.frombuffer(buffer, np.uint8)
-    line_ends = np.flatnonzero(text == 10)
+    line_ends = np.flatnonzero(text == 10) if newlines is None else newlines + PADDING
     runs = _Runs(data, text)
     last = np.flatnonzero(~runs.joined)
     first = np.append(0, last + 1)[:-1]

@@ -92,9 +92,9 @@ def _lex(data: bytes, base: int, first_line: int) -> tuple[Lines, int]:
     if (ends - starts).max() > MAX_LINE_BYTES:
         block = b"\n".join(line if len(line) <= MAX_LINE_BYTES else b"" for line in block.split(b"\n"))
     block = cleaned(block, has_controls=not (is_end | (codes == 9)).all())
-    skeletons, values, firsts, stops = (
-        split_block(block) if len(block) >= BULK_FROM_BYTES else _split_each(block)
-    )
+    newlines = ends if block is data else None
+    is_large = len(block) >= BULK_FROM_BYTES
+    skeletons, values, firsts, stops = split_block(block, newlines) if is_large else _split_each(block)
 
     if not (kept := ends > starts).all():
         skeletons = list(compress(skeletons, kept.tolist()))

@@ -27,6 +27,8 @@ _MOST_PAIRS_BEFORE_PROSE, _PROSE_FROM_WORDS = 8, 6
 
 
 def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
+    if found.problem:
+        return Template(problem=found.problem)
     found = _without_glued_prose(found)
     counting = sort_out(found.pairs)
     stamp = prefix.stamp or _take_unix_stamp(counting.others)
@@ -51,7 +53,7 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
             field for field in fields if role_of(generic(field.name)) or not is_training(field.name)
         )
     bare = Template(stamp=stamp, rank=rank)
-    if not (fields or settings or step or counting.epoch or counting.total is not None or found.problem):
+    if not (fields or settings or step or counting.epoch or counting.total is not None):
         return bare
     is_aside = _ASIDE_LABEL.search(label) or (
         _ASIDE_NAME.search(fields[0].name) if fields else loose > 3 + 2 * bool(step)
@@ -73,7 +75,6 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
         is_aside=bool(is_aside) and not (shape != "pairs" and len(fields) > 1),
         is_wordy=loose > 2 or bool(found.trail),
         settings=settings,
-        problem=found.problem,
     )
 
 

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
+from runtop.model.roles import role_of
 from runtop.parsers.text.reading import tokens
-from runtop.parsers.text.reading.sketch import DECIMAL, LARGE, Sketch
+from runtop.parsers.text.reading.sketch import DECIMAL, GROUPED, LARGE, Sketch, generic
 from runtop.parsers.text.reading.units import MULTIPLIERS, UNITS, unit_and_scale
 
 
@@ -150,19 +151,22 @@ class _Scanner:
         if pair.is_bracketed and (rest := tokens.REST_OF_LIST.match(self._text, self._at)):
             self._list(pair, rest)
             return
-        if (
-            not pair.is_decimal
-            and "loss" in pair.name.lower()
-            and tokens.DECIMAL_COMMA.match(self._text, self._at)
-        ):
+        if self._has_a_decimal_comma(pair):
             self._found.problem = "values with a decimal comma are not read in text logs"
-            self._at += 2
             return
         self._fraction(pair)
         self._unit(pair)
         pairs.append(pair)
         if pair.name and (average := tokens.AVERAGE.match(self._text, self._at)):
             self._at = average.end()
+
+    def _has_a_decimal_comma(self, pair: Pair) -> bool:
+        """A loss of 2,125 could be either, unless some other number in the line has a point."""
+        if pair.is_decimal:
+            return False
+        if pair.marker == GROUPED:
+            return DECIMAL not in self._text and role_of(generic(pair.name)) in ("loss", "val_loss")
+        return bool(tokens.DECIMAL_COMMA.match(self._text, self._at) and role_of(generic(pair.name)))
 
     def _list(self, pair: Pair, rest: re.Match[str]) -> None:
         """One value for each parameter group, of which the first stands for all; or else [epoch, batch]."""
@@ -197,7 +201,7 @@ class _Scanner:
             )
             pair.scale *= scale * MULTIPLIERS.get((spaced["times"] or " ")[0], 1.0)
         if pair.unit and not pair.is_decimal and pair.unit.lower() in _COUNTED_UNITS:
-            pair.lead = f"{pair.lead} {pair.name}".strip()
+            pair.lead = f"{pair.lead} {pair.name}".strip(" 第")
             pair.name, pair.unit = _COUNTED_UNITS[pair.unit.lower()], None
         elif pair.name.lower() in ("after", "at") and not pair.is_explicit:
             pair.name = ""

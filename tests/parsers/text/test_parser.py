@@ -31,9 +31,9 @@ def test_a_log_as_people_save_it(variant):
     assert (run.all_series, run.facts) == (clean.all_series, {"modèle": "petit"})
 
 
-@pytest.mark.parametrize("loss", ["2,5", "2,5125", "0,125"])
+@pytest.mark.parametrize("loss", ["2,5", "2,5125", "0,125", "2,125"])
 def test_a_decimal_comma_is_reported_and_not_misread(loss):
-    outcome = read(lines(f"step 1 loss {loss}", f"step 2 loss {loss}"))
+    outcome = read(lines(f"step 1 loss {loss} wd: 0,5", f"step 2 loss {loss} wd: 0,5"))
     assert outcome.run.points == {}
     assert outcome.problems == ["line 1: values with a decimal comma are not read in text logs"]
 

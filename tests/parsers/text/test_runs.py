@@ -109,3 +109,31 @@ def test_a_notice_knows_its_step_and_an_error_gives_no_fact():
         ("crash", 2, 6)
     ]
     assert run.facts == {}
+
+
+def test_a_second_launch_is_no_epoch_whatever_its_opening_lines_say():
+    opening = "width: 3\ndepth: 2\n"
+    assert steps_by_run(f"{opening}{steps(1, 2)}{opening}epoch: 2\n{steps(1, 2)}") == {
+        "": [1, 2],
+        "2": [1, 2],
+    }
+
+
+def test_a_global_step_that_starts_over_is_a_new_run_even_after_an_epoch():
+    launch = "global step 5 loss 2.5\nglobal step 10 loss 1.5\nEpoch 1 done\n"
+    assert steps_by_run(launch * 2) == {"": [5, 10], "2": [5, 10]}
+
+
+def test_a_script_that_starts_over_in_other_words_is_a_new_run():
+    log = (f"{word}: step {n} loss 1.5 acc 0.5" for word in ("pretrain", "finetune") for n in (1, 50))
+    assert steps_by_run(lines(*log)) == {"": [1, 50], "2": [1, 50]}
+
+
+def test_settings_printed_again_at_each_resume_stay_facts():
+    run = read("".join(f"lr: 0.01\n{steps(n, n + 1, n + 2, n + 3)}" for n in (1, 3, 5, 7))).run
+    assert (list(run.points), run.facts) == (["loss"], {"lr": 0.01})
+
+
+def test_a_job_that_comes_back_in_the_next_epoch_goes_on_counting():
+    log = "".join(f"width: 3\ndepth: 2\nEpoch {epoch}\n{steps(1, 2)}" for epoch in (1, 2))
+    assert steps_by_run(log) == {"": [1, 2, 3, 4]}

@@ -156,3 +156,13 @@ def test_a_line_that_runs_on_into_a_warning_keeps_its_values():
 )
 def test_times(stamp, time):
     assert read(f"{stamp} step 1 loss 2.5\n").run.points["loss"][0][2] == time
+
+
+def test_a_bare_counter_of_another_loop_does_not_move_the_step():
+    log = ("step: 1 / 40", "step: 40 / 40", "Step 0: loss=2.5", "step: 1 / 40", "Step 100: loss=1.5")
+    assert series_of(*log) == {"loss": [(0, 2.5), (100, 1.5)]}
+
+
+def test_of_bars_that_lost_their_carriage_returns_the_last_are_read():
+    log = "".join(bar(n, 99, f", loss={n}.5") for n in range(1, 61)).replace("\r", "")
+    assert read(log).run.series("loss") == [(n, n + 0.5) for n in range(29, 61)]

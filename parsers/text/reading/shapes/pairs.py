@@ -73,6 +73,14 @@ SHAPE = Shape(
         "[12]\ttrain-rmse:0.5\tvalid-rmse:0.75": {"step": 12, "train-rmse": 0.5, "valid-rmse": 0.75},
         "[3,   400] loss: 1.5": {"epoch": 3, "step": 400, "loss": 1.5},
         "step 2K | 12.5k tok/s | accuracy: 30/40=0.75": {"step": 2000, "tok/s": 12500, "accuracy": 0.75},
+        "第3轮 loss: train 0.5, val 0.75": {"epoch": 3, "train loss": 0.5, "val loss": 0.75},
+        "Train: 2 [ 40/90]  Loss: 1.5 (1.7)  310.5/s": {
+            "epoch": 2,
+            "step": 40,
+            "Loss": 1.5,
+            "items/s": 310.5,
+        },
+        "4epoch:train:1-60batch: loss=2.5": {"epoch": 4, "step": 60, "loss": 2.5},
         "轮次: 3，训练损失：0.5": {"epoch": 3, "训练损失": 0.5},
     },
 )
