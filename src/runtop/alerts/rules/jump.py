@@ -155,6 +155,8 @@ class Jump(BlockRule):
         by_noise = _rise(_SIGMAS_IN_A_ROW * sigma), _rise(self.sigmas_alone * sigma)
         if size >= _YOUNG_POINTS:  # skewed noise overstates sigma, and by now its peaks are known
             by_noise = min(by_noise[0], 1.5 * usual_rise + 1), min(by_noise[1], 6 * usual_rise + 5)
+        else:  # the first few points may have been quiet by luck
+            by_noise = by_noise[0], max(by_noise[1], min(6 * (self.factor - 1), 2))
         in_a_row = max(self.factor - 1, least, 1.4 * usual_rise, by_noise[0])
         alone = max(2 * (self.factor - 1), 2 * least, 3 * usual_rise, by_noise[1])
         self._level, self._in_a_row, self._alone = level, level * (1 + in_a_row), level * (1 + alone)

@@ -1,5 +1,6 @@
 """Spikes in the loss and in the gradient norm."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -63,6 +64,7 @@ def setback(opening: float, level: float, factor: float) -> float:
     """The least rise of a loss that undoes a real share of its progress.
 
     Near zero a loss doubles without harm. At the default factor this is a tenth of the way back to the
-    start, and never more than three times the level.
+    start, but at most three times the level, or thirty times for a loss that has all but vanished.
     """
-    return (factor - 1) * min((opening - level) / 3, 10 * level)
+    most = min(max(math.sqrt(max(opening / level, 0)), 10), 100) * level
+    return (factor - 1) * min((opening - level) / 3, most)
