@@ -7,7 +7,10 @@ import pytest
 from runtop.cli import export
 from tests.support import loss_at, steps
 
-SPARSE = "step=1 loss=2.5 lr=0.1\nstep=2 loss=nan lr=0.1\nstep=2 val_loss=0.30000000000000004\nstep=3 loss=2.25 lr=0.1\nstep=3 val_loss=0.2\n"
+SPARSE = (
+    "step=1 loss=2.5 lr=0.1\nstep=2 loss=nan lr=0.1\nstep=2 val_loss=0.30000000000000004\n"
+    "step=3 loss=2.25 lr=0.1\nstep=3 val_loss=0.2\n"
+)
 
 
 def test_every_point_of_a_long_run_is_exact(runtop, old_log):

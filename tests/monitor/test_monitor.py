@@ -3,6 +3,8 @@ import shutil
 
 import pytest
 
+from runtop.model.alert_settings import AlertSettings
+from runtop.model.config import Config
 from runtop.model.options import Options
 from runtop.model.view import CurveRequest, LogRequest, View
 from runtop.monitor import file_source, watched
@@ -138,6 +140,18 @@ def test_a_rerun_that_overwrites_its_log_has_incidents_of_its_own(live):
     ]
 
 
+def test_a_stall_stays_in_the_history_when_lines_resume(live):
+    config = Config(alerts=AlertSettings(stall_after=0.5))
+    live.monitor = Monitor(Options((str(live.folder),), config=config), sample=False)
+    live.append("a.log", steps(1, 5))
+    live.at_step(5)
+    live.append("a.log", steps(6, 10))
+    live.until(lambda seen: seen.runs[0].state == "stalled")
+    live.append("a.log", steps(11, 15))
+    first = live.at_step(15).details[0].alerts[0]
+    assert (first.kind, first.step, first.active) == ("stall", 10, False)
+
+
 def test_a_fault_in_one_verdict_costs_that_run_only(live, monkeypatch):
     decide = watched.decide
     monkeypatch.setattr(watched, "decide", lambda *given: 1 / 0 if given[1].step == 7 else decide(*given))
@@ -220,7 +234,7 @@ def test_a_view_gets_curves_a_log_and_a_comparison(live):
     view = View(
         curves=(CurveRequest("a.log", "loss", 20),), log=LogRequest("a.log", 3), compare=("a.log", "b.log")
     )
-    seen = live.until(lambda seen: seen.comparison, view)
+    seen = live.until(lambda seen: len(seen.comparison or ()) == 2, view)
     assert sum(each.count for each in seen.curves[0].bins) == 200
     assert [row.text for row in seen.log.rows] == steps(198, 200).splitlines()
     assert seen.comparison[1].first_difference == 100

@@ -19,6 +19,13 @@ def runs_in(runtop, old_log):
         {"job.out": steps(1, 20), "job.err": "a warning\n"},
         {"slurm-7.out": steps(1, 20), "slurm-7.err": "a warning\n"},
         {"stdout.log": steps(1, 20), "stderr.log": "a warning\n"},
+        {"out/7.out": steps(1, 20), "err/7.err": "a warning\n"},
+        {"job.log": steps(1, 20), "job.out": steps(1, 20)},
+        {f"rank{rank}.log": steps(1, 20, offset=rank - 4) for rank in (4, 5, 6, 7)},
+        {
+            f"sft/{folder}trainer_state.json": trainer_state(20)
+            for folder in ("", "best/", "last-checkpoint/")
+        },
         {"train.log.1": steps(1, 10), "train.log": steps(11, 20)},
         {"rank0.log": steps(1, 20), "rank1.log": steps(1, 20, offset=1)},
         {f"x/attempt_0/{rank}/stdout.log": steps(1, 20, offset=rank) for rank in (0, 1)},
@@ -49,6 +56,10 @@ def test_the_console_extends_the_exact_source_and_no_point_stands_twice(runs_in,
     "files",
     [
         {"seed1.log": steps(1, 20), "seed1-again.log": steps(1, 20)},
+        {"rank1.log": steps(1, 20), "rank2.log": steps(1, 20, offset=1)},
+        {"num_worker0.log": steps(1, 20), "num_worker1.log": steps(1, 20, offset=1)},
+        {"version_1/a.log": steps(1, 20), "version_1/b.log": steps(1, 20, offset=1)},
+        {"train.log": steps(1, 20), "train.out": steps(1, 20, offset=1)},
         {"rank8.log": steps(1, 20), "rank16.log": steps(1, 20, offset=1)},
         {"sft/trainer_state.json": trainer_state(20), "sft/train.log": steps(1, 20, offset=1)},
         {
@@ -66,6 +77,16 @@ def test_names_are_short_distinct_and_meaningful(runs_in):
     files = ["llama/logs/train.log", "vit/seed1/train.log", "bert/seed1/train.log", "sweep/lr-3e-4.log"]
     names = {run["name"] for run in runs_in(dict.fromkeys(files, steps(1, 5)))}
     assert names == {"llama", "vit/seed1", "bert/seed1", "lr-3e-4"}
+
+
+def test_a_validation_table_belongs_to_the_training_table_beside_it(runs_in):
+    table = "step,loss\n" + "".join(f"{step},{loss_at(step)}\n" for step in range(20))
+    (run,) = runs_in({"vit/train.csv": table, "vit/eval.csv": table})
+    assert run["id"] == "vit/train.csv"
+    assert [(each["name"], each["role"]) for each in run["metrics"]] == [
+        ("loss", "loss"),
+        ("eval/loss", "val_loss"),
+    ]
 
 
 def test_notes_are_no_run(runs_in):

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
+from runtop import __version__
 from runtop.cli import usage
 
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
@@ -35,7 +36,7 @@ def parse(argv: list[str]) -> tuple[str, argparse.Namespace]:
     # Flags may stand between paths, but before Python 3.13 that loses a "--".
     arguments = parser.parse_args(rest) if "--" in rest else parser.parse_intermixed_args(rest)
     if getattr(arguments, "version", False):
-        print(f"runtop {usage.version()}")
+        print(f"runtop {__version__}")
         sys.exit(0)
     return command, arguments
 

@@ -1,5 +1,6 @@
 """`runtop _serve`: the monitor process that a screen starts, here or through ssh or srun."""
 
+import gc
 from argparse import Namespace
 
 from runtop.cli import debug_log
@@ -13,7 +14,10 @@ def run(_arguments: Namespace) -> int:
 
 def _monitor(options: Options) -> MonitorLike:
     # Imported after the greeting, which tells the other end that runtop is here.
+    gc.disable()  # imports make no garbage, and looking for it slows them by a tenth
     from runtop.monitor.monitor import Monitor
 
+    gc.freeze()
+    gc.enable()
     debug_log.start(options.debug_file)
     return Monitor(options)

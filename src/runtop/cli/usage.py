@@ -40,9 +40,3 @@ def epilog(command: str) -> str:
         others = (f"  runtop {name:<11} {summary}" for name, summary in SUMMARIES.items() if name != "screen")
         lines = ["other commands, each with its own --help:", *others, "", *lines]
     return "\n".join(lines)
-
-
-def version() -> str:
-    from importlib import metadata
-
-    return metadata.version("runtop-monitor")

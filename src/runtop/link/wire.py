@@ -1,6 +1,5 @@
 """Messages as bytes: a greeting line, then marked MessagePack frames. Anything between them is noise."""
 
-import importlib.metadata
 import os
 import re
 import struct
@@ -9,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-__version__ = importlib.metadata.version("runtop-monitor")
+from runtop import __version__
 
 _Message = TypeVar("_Message")
 

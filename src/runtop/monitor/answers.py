@@ -80,13 +80,9 @@ class Answers:
         revisions = [watched.revision for watched in runs]
         if run_ids != self._compared:
             self.close()
-            self._compared, self._compared_at, self._comparison, self._compare_again_at = (
-                run_ids,
-                [],
-                None,
-                0.0,
-            )
-        is_due = revisions != self._compared_at and time.monotonic() >= self._compare_again_at
+            self._compared, self._compared_at, self._comparison = run_ids, [], None
+        may_repeat = len(revisions) != len(self._compared_at) or time.monotonic() >= self._compare_again_at
+        is_due = revisions != self._compared_at and may_repeat
         if runs and is_due and self._rereading is None and not any(watched.loading for watched in runs):
             self._compared_at = revisions
             self._rereading = Rereading(runs, self._options.config)

@@ -2,16 +2,15 @@
 
 import math
 import time
-from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from runtop.model.alert import Alert
-from runtop.model.batch import Format
+from runtop.model.batch import Batch, Format
 from runtop.monitor.activity import Activity
 from runtop.monitor.feed import Feed, Feeds
+from runtop.monitor.places import Places, from_the_end_alone
 from runtop.monitor.reading import Reading
 from runtop.monitor.source import Source
 from runtop.parsers.detect import AutoParser, preview
@@ -28,18 +27,7 @@ _HEAD_BYTES, _TAIL_BYTES = 16 << 10, 128 << 10
 _JUDGE_HELD_SECONDS = 2.0
 # And after this long, a last line that has no newline is taken to be all there is.
 _ENDED_SECONDS = 30.0
-_MOST_PARTS = 10_000
 _MADE_OF_LINES = (Format.TEXT, Format.CSV)
-
-
-@dataclass(frozen=True, slots=True)
-class _Part:
-    """Where a rotated part, or what follows a hole in one, begins within the stream."""
-
-    offset: int
-    lines: int  # before its file
-    path: str
-    start: int  # its offset in that file
 
 
 class FileSource(Source):
@@ -75,13 +63,9 @@ class FileSource(Source):
         return 0 if self.abandoned else self._tail.backlog
 
     def locate(self, alert: Alert) -> Alert:
-        if alert.offset is None or (self._stand_in and self.loading):
-            return replace(alert, line=None, offset=None) if self._stand_in else alert
-        if not self._parts:
-            return alert
-        part = self._parts[max(0, bisect_right(self._parts, alert.offset, key=lambda part: part.offset) - 1)]
-        line = alert.line and alert.line - part.lines
-        return replace(alert, file=part.path, offset=alert.offset - part.offset + part.start, line=line)
+        if self._stand_in is None:
+            return self._places.locate(alert)
+        return replace(alert, line=None, offset=None) if self._has_caught_up else from_the_end_alone(alert)
 
     def has_gained(self, alert: Alert) -> bool:
         # A compressed file's size says nothing about offsets in its text.
@@ -99,7 +83,7 @@ class FileSource(Source):
 
     def _start_afresh(self) -> None:
         self._parser = AutoParser(self.origin.path, self._reading.config, explain=self._reading.explain)
-        self._parts: list[_Part] = []
+        self._places = Places()
         self._bytes_read = self._lines_read = 0
         self._seam = Seam()
         self._held_as: tuple[bool, bool] | None = None
@@ -126,16 +110,16 @@ class FileSource(Source):
         head, tail = self._tail.ends(_HEAD_BYTES, _TAIL_BYTES)
         has_grown, self._previewed = hash(tail) != self._previewed, hash(tail)
         batches = preview(self.origin.path, head, tail, self._reading.config) if has_grown else []
-        if batches:
+        if self._reading.ends_only:
+            # Where the ends alone would mislead, a small file is read whole and a large one has no metrics.
+            self.loading = not batches and self.found.size < _PREVIEW_FROM_BYTES
+        if batches or not self.loading:
             sniffer = AutoParser(self.origin.path, self._reading.config)
             sniffer.feed(head)
             self._drop_stand_in()
             self._stand_in = Feeds(self.origin, self._reading, lambda: self.activity)
-            self._stand_in.add(batches, sniffer.format)
-        if self._reading.ends_only:
-            # Where the ends alone would mislead, a file that is not too large is read whole.
-            self.loading = not batches and self.found.size < _PREVIEW_FROM_BYTES
-        elif self._stand_in:
+            self._stand_in.add(batches or [Batch()], sniffer.format)
+        if self._stand_in and self.loading:
             self._preview_at = time.monotonic() + _PREVIEW_AGAIN_SECONDS
         return self.loading
 
@@ -146,7 +130,9 @@ class FileSource(Source):
         if block.restart:
             self._cross_to(block)
         data = self._seam.past_hole(block.data, at_hole=block.after_hole)
-        self._note_place(block, block.offset + len(block.data) - len(data))
+        position, offset = self._bytes_read + len(self._seam.held), block.offset + len(block.data) - len(data)
+        path = self.origin.path if self.found.pipe else block.path
+        self._places.note(position, self._lines_read, path, offset, is_new_file=bool(block.restart))
         if self.loading:
             self.activity.was_written(self._tail.modified)
         else:
@@ -164,15 +150,6 @@ class FileSource(Source):
             self._reread()
         elif ending := self._seam.end_part():
             self._feed(ending)
-
-    def _note_place(self, block: Block, start: int) -> None:
-        position = self._bytes_read + len(self._seam.held)
-        last = self._parts[-1] if self._parts and not block.restart else None
-        if last is None:
-            path = self.origin.path if self.found.pipe else block.path
-            self._parts.append(_Part(position, self._lines_read, path, start))
-        elif start - last.start != position - last.offset and len(self._parts) < _MOST_PARTS:
-            self._parts.append(_Part(position, last.lines, last.path, start))
 
     def _feed(self, data: bytes) -> None:
         if self._held_as is not None:

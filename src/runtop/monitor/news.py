@@ -43,7 +43,12 @@ class News:
         """A run that has got another id must not raise its alerts a second time."""
         for predecessor in predecessors:
             if predecessor != run_id and predecessor in self._known:
-                self._known[run_id] = self._known[predecessor] | self._known.get(run_id, {})
+                known = self._known.setdefault(run_id, {})
+                for key, theirs in self._known[predecessor].items():
+                    if key not in known:
+                        known[key] = theirs
+                    elif theirs.alert.active and not known[key].alert.active:
+                        known[key] = _Known(theirs.alert, known[key].occurrence + 1)
 
     def note(self, run: RunSummary | None, alerts: Iterable[Alert], is_old: Callable[[Alert], bool]) -> None:
         """`is_old` says whether an alert that is seen for the first time was there before runtop was."""

@@ -43,7 +43,9 @@ class Rereading:
             source.close()
 
     def _exact(self, run: Run) -> Run | None:
-        wanted = {(track.origin.path, track.key) for track in run.tracks}
+        wanted = {(track.origin.path, track.key): track for track in run.tracks}
         feeds = ((path, feed) for path, source in self._sources.items() for feed in source.feeds)
         tracks = [feed.track for path, feed in feeds if (path, feed.track.key) in wanted]
+        for track in tracks:
+            track.launch = wanted[track.origin.path, track.key].launch
         return Run(run.id, run.name, tracks, run.home) if tracks else None

@@ -2,13 +2,13 @@
 
 import math
 import time
-from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import replace as replace_context
 
 from msgspec.structs import replace
 
 from runtop.alerts.machine.time_limit import TimeLimit
+from runtop.alerts.past_stalls import PastStalls
 from runtop.alerts.verdict import by_urgency, decide
 from runtop.model.alert import Alert
 from runtop.model.alert_settings import AlertSettings
@@ -27,7 +27,6 @@ from runtop.runs.run import Run
 from runtop.runs.track import Track
 
 _HEADLINE_METRICS = 4
-_ARRIVALS_KEPT = 30
 _KINDS_THAT_NAME_A_CHECKPOINT = ("nonfinite", "divergence", "loss_collapse")
 _SOONEST_RECHECK_SECONDS = 0.25
 
@@ -39,7 +38,8 @@ class WatchedRun:
         self.current_alerts: tuple[Alert, ...] = ()  # without those of earlier attempts
         self.recheck_at = math.inf  # monotonic
         self.revision = 0
-        self._arrivals: deque[pace.Arrival] = deque(maxlen=_ARRIVALS_KEPT)
+        self._arrivals: list[pace.Arrival] = []
+        self._past_stalls = PastStalls()
         self._time_limit = TimeLimit()
         self._detail: RunDetail | None = None
         self._seen: tuple[object, ...] = ()
@@ -80,10 +80,12 @@ class WatchedRun:
             context = replace_context(context, checkpoints=surroundings.checkpoints_of(run))
             verdict = decide(judges, context, settings, held)
         is_live = verdict.state in LIVE_STATES
-        arrivals = self._note_arrival(context)
-        eta = pace.eta_seconds(run, arrivals) if verdict.state == "running" else None
+        if context.seen_growing and context.step is not None:
+            pace.note_arrival(self._arrivals, time.monotonic(), context.step)
+        own = map(self._located, self._past_stalls.added_to(verdict.alerts))
+        eta = pace.eta_seconds(run, self._arrivals) if verdict.state == "running" else None
         self.current_alerts = (
-            *(surroundings.gpu_judge.explain(run.id, self._located(alert)) for alert in verdict.alerts),
+            *(surroundings.gpu_judge.explain(run.id, alert) for alert in own),
             *surroundings.gpu_judge.alerts(run.id),
             *self._time_limit.update(context.job, eta),
         )
@@ -91,7 +93,7 @@ class WatchedRun:
             *map(self._located, self._past_alerts(behind, context, settings)),
             *self.current_alerts,
         )
-        speed = pace.speed_of(run, arrivals)
+        speed = pace.speed_of(run, self._arrivals)
         loss = run.with_role("loss", "reward", "val_loss")
         self.summary = RunSummary(
             run.id,
@@ -182,17 +184,6 @@ class WatchedRun:
             main_loss=run.main_loss and series_key(run.main_loss),
             written_at={track.origin.path: feed.activity.modified for track, feed in self.feeds.items()},
         )
-
-    def _note_arrival(self, context: RunContext) -> list[pace.Arrival]:
-        if context.seen_growing and context.step is not None:
-            if self._arrivals and context.step < self._arrivals[-1][1]:
-                self._arrivals.clear()
-            if not self._arrivals or context.step > self._arrivals[-1][1]:
-                now = time.monotonic()
-                if len(self._arrivals) > 1 and now - self._arrivals[-2][0] < 1:
-                    self._arrivals.pop()  # about one a second, so that they span a useful time
-                self._arrivals.append((now, context.step))
-        return list(self._arrivals)
 
     def _past_alerts(
         self, behind: list[Track], context: RunContext, settings: AlertSettings

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from runtop.model.batch import Format
-from runtop.runs import names
+from runtop.runs import kinship, names
 from runtop.runs.series import Series
 from runtop.runs.track import MOST_LOSSES, Track
 
@@ -103,6 +103,8 @@ def _split_by_run(related: list[Track]) -> list[list[Track]]:
     for track in related:
         if with_metrics and track.origin.path not in with_metrics:
             silent.append(track)
+        elif any(_is_another_job(track, other) for other in runs[track.key][:1]):
+            runs[track.origin.location].append(track)
         else:
             runs[track.key].append(track)
     *_, last = runs.values()
@@ -110,9 +112,28 @@ def _split_by_run(related: list[Track]) -> list[list[Track]]:
     return list(runs.values())
 
 
+def _is_another_job(one: Track, other: Track) -> bool:
+    """`train.log` and `train.out` are taken for one job's until their losses differ."""
+    are_outputs = all(
+        track.is_console and track.origin.rank is None and not track.origin.is_error_stream
+        for track in (one, other)
+    )
+    return are_outputs and any(
+        not ours.from_bar and not theirs.from_bar and kinship.heads_agree(ours, theirs) is False
+        for ours, theirs in kinship.namesakes(one.losses, other.losses)[:1]
+    )
+
+
 def _leading_first(track: Track) -> tuple[object, ...]:
     origin = track.origin
-    return origin.is_error_stream, origin.rank or 0, origin.attempt, not track.series, origin.location
+    return (
+        origin.is_error_stream,
+        origin.rank or 0,
+        origin.attempt,
+        bool(origin.prefix),
+        not track.series,
+        origin.location,
+    )
 
 
 def _is_job_output(track: Track) -> bool:

@@ -7,18 +7,26 @@ from dataclasses import dataclass, replace
 
 from runtop.model.batch import Format
 
-_CHECKPOINT_STATE = re.compile(r"(?:^|(?<=/))(?:tmp-)?checkpoint[-_][^/]+/(?=trainer_state\.json$)")
-_RUN_FOLDER = re.compile(r"(?:.*/)?(?:offline-)?run-\d{8}_\d{6}-[^/]+(?=/)|(?:.*/)?version_\d+(?=/[^/]+$)")
+_CHECKPOINT_STATE = re.compile(
+    r"(?:^|(?<=/))(?:(?:tmp-)?checkpoint[-_][^/]+|last-checkpoint)/(?=trainer_state\.json$)"
+)
+_SAVED_MODEL_STATE = re.compile(r"(?<=/)(?:best|final|last|latest)(?:[-_][^/]+)?/(?=trainer_state\.json$)")
+_RUN_FOLDER = re.compile(
+    r"(?:.*/)?(?:offline-)?run-\d{8}_\d{6}-[^/]+(?=/)"
+    r"|(?:.*/)?version_\d+(?=/(?:metrics\.csv|hparams\.yaml|events\.out\.[^/]+)$)"
+)
 _MLFLOW_RUN = re.compile(r".*?(?=/(?:metrics/|params/|tags/|meta\.yaml$))")
 _TORCHRUN = re.compile(r"(.*)/attempt_(\d+)/(\d+)/(?:std(?:out|err)\.log|error\.json)$")
 _SUBMITIT_TASK = re.compile(r"(?<=\d)_(\d+)(?=_log\.(?:out|err)$)")
 _RANK = re.compile(
-    r"[-_.]?(?<![a-z])(?<!lora[-_])(?:(?:global|local)[-_]?)?(?:rank|workerlog|worker)[-_.=]?(\d{1,5})(?!\d)",
+    r"[-_.]?(?<![a-z])(?<!lora[-_])(?<!num[-_])(?:(?:global|local)[-_]?)?(?:rank|workerlog|worker)[-_.=]?(\d{1,5})(?!\d)",
     re.IGNORECASE,
 )
 _ERROR_STREAM = re.compile(r"(?<![a-z])(std)?err(?:or)?(?=(?:\.(?:log|txt)|[-_.]\d+(?:\.\w+)?)?$)")
 _OUTPUT_STREAM = re.compile(r"(?<![a-z])(std)?out(?:put)?(?=(?:\.(?:log|txt)|[-_.]\d+(?:\.\w+)?)?$)")
 _PBS_STREAM = re.compile(r"\.([oe])(\d+(?:[-.]\d+)?)$")
+_ERROR_FOLDER = re.compile(r"err(?:or)?(?=s?$)")
+_VALIDATION_TABLE = re.compile(r"(validation|valid|val|eval)((?:[-_].*)?\.[ct]sv)")
 _HPARAMS_FOLDER = re.compile(r"\d{10}\.\d+")
 _VALIDATION_FOLDERS = ("validation", "valid", "val", "eval", "test", "dev")
 
@@ -59,9 +67,10 @@ def placed(origin: Origin, kind: Format, exists: Exists) -> Origin:
             origin, family=worker[1], attempt=int(worker[2]), rank=int(worker[3]), is_error_stream=is_error
         )
     if kind is not Format.TEXT:
-        return replace(origin, family=_CHECKPOINT_STATE.sub("", location))
+        return _placed_document(origin, exists)
     family, rank = _without_rank(location, exists)
     family, is_error = _without_stream(family)
+    family = _beside_the_output(family, exists) if is_error else family
     return replace(origin, family=family, rank=rank, is_error_stream=is_error)
 
 
@@ -86,6 +95,18 @@ def _placed_events(origin: Origin, exists: Exists) -> Origin:
     return replace(origin, family=origin.folder)
 
 
+def _placed_document(origin: Origin, exists: Exists) -> Origin:
+    location = origin.location
+    if (own := _SAVED_MODEL_STATE.sub("", location)) != location and exists(own):
+        return replace(origin, family=own)
+    name = posixpath.basename(location)
+    if held_out := _VALIDATION_TABLE.fullmatch(name):
+        training = f"{origin.folder}/train{held_out[2]}"
+        if exists(training):
+            return replace(origin, family=training, prefix=f"{held_out[1]}/")
+    return replace(origin, family=_CHECKPOINT_STATE.sub("", location))
+
+
 def _without_rank(location: str, exists: Exists) -> tuple[str, int | None]:
     last_two_parts = len(posixpath.dirname(posixpath.dirname(location)))
     tag = _RANK.search(location, last_two_parts) or _SUBMITIT_TASK.search(location, last_two_parts)
@@ -97,15 +118,22 @@ def _without_rank(location: str, exists: Exists) -> tuple[str, int | None]:
         digits = str(number).zfill(len(tag[1]) if tag[1].startswith("0") else 1)
         return location[: tag.start(1)] + digits + location[tag.end(1) :]
 
-    # Ranks come in unbroken rows; rank8.log beside rank16.log is a sweep over some other rank.
-    if (
-        rank == 0
-        or exists(sibling(rank - 1))
-        or exists(sibling(rank + 1))
-        or (rank == 1 and exists(untagged))
-    ):
+    # Ranks come in unbroken rows, from 0 unless on a later node; 1, 2, 4 and 8 are a sweep over another rank.
+    row = "".join("x" if exists(sibling(rank + shift)) else " " for shift in range(-2, 3))
+    has_first = exists(sibling(0)) or exists(untagged)
+    if rank == 0 or "xxx" in row or (has_first and (rank == 1 or "xx" in row[1:4])):
         return posixpath.normpath(untagged), rank
     return location, None
+
+
+def _beside_the_output(family: str, exists: Exists) -> str:
+    """Errors may have a folder of their own: `err/12.err` goes with `out/12.out`."""
+    folder, name = posixpath.split(family)
+    parent, errors = posixpath.split(folder)
+    others = (f"{parent}/{_ERROR_FOLDER.sub(word, errors)}" for word in ("out", "output"))
+    return posixpath.join(
+        next((other for other in others if other != folder and exists(other)), folder), name
+    )
 
 
 def _without_stream(location: str) -> tuple[str, bool]:

@@ -10,10 +10,21 @@ from runtop.runs.run import Run
 
 _RECENT_POINTS = 60  # for the ETA, which should take in evaluations and saves
 _CURRENT_POINTS = 10  # for the speed, which should show a slowdown soon
+_ARRIVALS_KEPT = 30
 _SHORTEST_SPAN_SECONDS = 2.0
 _SHORTEST_WHOLE_SECONDS = 10.0  # stamps with no fraction make a shorter stretch a tenth or more wrong
 
 Arrival = tuple[float, int]  # when this runtop saw which step
+
+
+def note_arrival(arrivals: list[Arrival], now: float, step: int) -> None:
+    if arrivals and step < arrivals[-1][1]:
+        arrivals.clear()
+    if not arrivals or step > arrivals[-1][1]:
+        if len(arrivals) > 1 and now - arrivals[-2][0] < 1:
+            arrivals.pop()  # about one a second, so that they span a useful time
+        arrivals.append((now, step))
+        del arrivals[:-_ARRIVALS_KEPT]
 
 
 def steps_per_second(run: Run, arrivals: Sequence[Arrival], points: int = _RECENT_POINTS) -> float | None:
