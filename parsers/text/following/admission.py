@@ -22,7 +22,7 @@ def is_admitted(stream: Stream, pace: Pace) -> bool:
         return True
     if key.counter == NUMBER:
         # Ranks count 0, 1, 2 as well, but not for long.
-        rises = rises_of(stream)
+        rises = rises_of(stream) if _has_a_role(newest) else []
         return len(rises) >= (_LINES_UNLIKE_RANKS if set(rises) == {1} else 2)
     if stream.weight is Weight.STRONG:
         return bool(key.counter) or _outcome_recurs(stream, pace)

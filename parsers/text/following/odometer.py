@@ -5,6 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 _EPOCHS_REMEMBERED = 64
+_FAR_INTERVALS = 8
 
 
 class Turn(Enum):
@@ -54,6 +55,8 @@ class Odometer:
         if change == 0 and not now.has_own_epoch and not interrupted and self._completed_a_pass(now, last):
             return Turn.NEXT_EPOCH
         slack = (now.total or 0) / 50 if self.is_bar else 0  # a fast bar skips its first counts
+        if first.counter == 0 and last.counter > _FAR_INTERVALS * self.interval:
+            slack = max(slack, self.interval)  # and some launches leave out step 0
         later_epoch = now.epoch is not None and now.epoch > max(first.epoch or 0, not now.has_own_epoch)
 
         is_start = now.counter <= max(first.counter, slack) and not (later_epoch and knows_epochs)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from runtop.model.roles import is_training, is_validation, vocabulary, words_of
+from runtop.model.roles import is_training, is_validation, role_of, vocabulary, words_of
 from runtop.parsers.counters import is_epoch, is_total_steps, step_rank
 from runtop.parsers.text.reading.pairs import Pair
 from runtop.parsers.text.reading.sketch import DECIMAL, generic
@@ -102,6 +102,8 @@ def _kind_of(pair: Pair, index: int, *, opening: bool, more: bool) -> tuple[str,
     if is_whole and is_total_steps(name):
         return "total", 0, ""
     for before, own in _endings(name):
+        if not is_whole and role_of(before):
+            break  # learning rate for this epoch: 0.1
         if is_epoch(own) or (own.lower() in _EPOCH_WORDS and is_whole and opening):
             is_setting = own.lower() == "epochs" and not pair.total and not (opening and more)
             return ("", 0, "") if is_setting else ("epoch", 0, before)

@@ -72,7 +72,8 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
         ),
         weight=weight,
         is_evaluation=is_evaluation or (not fields and is_validation(label)),
-        is_aside=bool(is_aside) and not (shape != "pairs" and len(fields) > 1),
+        is_aside=bool(is_aside)
+        and not (len(fields) > 1 and (shape != "pairs" or (step is not None and not label))),
         is_wordy=loose > 2 or bool(found.trail),
         settings=settings,
     )
@@ -102,7 +103,9 @@ def _take_unix_stamp(pairs: list[Pair]) -> Stamp | None:
 
 def _label(pairs: list[Pair], trail: str) -> str:
     opening = next((pair.lead for pair in pairs if pair.name or pair.lead), "") if pairs else trail
-    return " ".join(word for word in words_of(generic(opening)) if not word.isdigit())[:MAX_NAME_LENGTH]
+    # A word with a number in it names a model, a file or a machine, and may differ from line to line.
+    steady = " ".join(word for word in generic(opening).split() if "1" not in word or scope_in(word))
+    return " ".join(word for word in words_of(steady) if not word.isdigit())[:MAX_NAME_LENGTH]
 
 
 def _opening_scope(prefix: Prefix, found: Findings) -> str:

@@ -100,13 +100,23 @@ def held_out(name: str, scope: str) -> str:
 def _scope_of_outcomes(names: list[str]) -> str:
     """In `val acc 0.9, f1 0.8`, the f1 is the evaluation's as well."""
     losses = [name for name in names if role_of(generic(name)) in ("loss", "val_loss")]
-    is_held_out = names and is_validation(names[0]) and all(map(is_validation, losses))
+    opens_the_line = names and " " in names[0] and is_validation(names[0].split()[0])
+    is_held_out = opens_the_line or (names and is_validation(names[0]) and all(map(is_validation, losses)))
     return scope_in(names[0]) if is_held_out and not any(map(is_training, names)) else ""
 
 
 def _name_of(pair: Pair, lead: str, earlier: list[Pair]) -> str:
     name = pair.name if pair.name.endswith("r.") else _COPULA.sub("", pair.name).strip(" .")
     name = name.removeprefix("with ").removeprefix("and ")
+    if (
+        pair.is_explicit
+        and lead
+        and scope_in(name)
+        and not role_of(generic(name))
+        and is_outcome(lead.split()[0])
+        and " " in name
+    ):
+        return f"{lead.split()[0]} {name}"  # Accuracy on the 500 test images: 54 %
     if not pair.is_decimal:
         return name
     if not name and pair.slot >= 0 and is_outcome(lead):

@@ -101,7 +101,7 @@ def _take_logger(sketch: Sketch, prefix: Prefix) -> None:
         sketch.rub_out(start, level.end())
     if any(clue in text for clue in (".py", ".c", ":\x01", "__")):
         for origin in _ORIGIN.finditer(sketch.text, 0, reach):
-            if not _A_VALUE.search(origin[0]):
+            if origin[0].count(":") == 2 or not _A_VALUE.search(origin[0]):
                 sketch.rub_out(*origin.span())
 
 

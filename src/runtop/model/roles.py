@@ -44,7 +44,7 @@ _VALIDATION = vocabulary(
 )
 _HELD_OUT = _VALIDATION | vocabulary("test testing tst heldout holdout")
 _TRAINING = vocabulary("train training trn tr")
-_LOSS = vocabulary("loss losses logloss mlogloss cost nll xent crossentropy objf criterion")
+_LOSS = vocabulary("loss losses logloss mlogloss cost nll xent crossentropy objf criterion mse rmse")
 _NOT_A_LOSS = vocabulary(
     "scale scaler scaling weight weights coef coeff coefficient lambda factor time reader best min max "
     "lowest std var count ratio tokens alpha beta patience threshold delta diff every interval num fn ppl"
@@ -55,7 +55,7 @@ _SCORES = vocabulary(
 )
 _LOSS_TERM = re.compile(r"[lL]_[a-z]\w*")
 _SCORE_PHRASE = re.compile(r"\b(?:f 1|top \d+|exact match|pass \d+|r 2)\b")
-_NOT_A_SCORE = vocabulary("loss err error time steps grad threshold thr mixed best")
+_NOT_A_SCORE = vocabulary("loss err error time steps grad threshold thr mixed best norm")
 _LR = re.compile(
     r"\b(?:lrs?|l r|learn(?:ing)? rates?)\b(?! (?:decay|scale|mult|warmup|factor|gamma|steps?)\b)"
 )
@@ -144,7 +144,7 @@ def _role_in_training(name: str, phrase: str, unit: str | None) -> Role | None:
     is_duration = re.search(r"(?<!per )(?<!tokens )(?<!samples )(?<!tok )(?<!gpu )\bsec(?:ond)?$", phrase)
     return (
         "throughput"
-        if is_rate and not is_duration and "loss" not in phrase and not phrase.endswith("total tokens")
+        if is_rate and not is_duration and "loss" not in phrase and not phrase.startswith("throughput total")
         else None
     )
 

@@ -95,6 +95,7 @@ def test_a_list_of_shapes_gives_the_number_of_parameters():
         "blocks.0.weight lr=0.00{n} weight_decay=0.05",
         "Map:  {n}%|█  | {n}/900 [00:01<00:09, 95.5 examples/s]",
         "Namespace(lr=0.{n}, loss_weight=0.5, epochs=3)",
+        "  {n} conv  64  3 x 3/ 1  208 x 208 x 32 ->  208 x 208 x 64 1.{n} BF",
         "wandb:   loss {n}.5",
     ],
 )
@@ -137,3 +138,7 @@ def test_settings_printed_again_at_each_resume_stay_facts():
 def test_a_job_that_comes_back_in_the_next_epoch_goes_on_counting():
     log = "".join(f"width: 3\ndepth: 2\nEpoch {epoch}\n{steps(1, 2)}" for epoch in (1, 2))
     assert steps_by_run(log) == {"": [1, 2, 3, 4]}
+
+
+def test_a_launch_that_leaves_out_step_0_is_still_a_new_run():
+    assert list(steps_by_run(steps(*range(0, 200, 10), 10, 20))) == ["", "2"]

@@ -49,6 +49,7 @@ def test_a_sample_gives_its_values(shape, line, values):
         "2031-05-06 07:08:09,123 - trainer - INFO - ",
         "2031-05-06 07:08:09.123 | INFO     | __main__:fit:41 - ",
         "2031-05-06 07:08:09 | INFO     | pkg.core.trainer:41 - ",
+        "2031-05-06 07:08:09 | INFO     | pkg.core.trainer:after_iter:41 - ",
         "I0506 07:08:09.123456 4711 fit.py:31] ",
         "05/06/2031 07:08:09 [INFO|DP=0|TP=1|node-3]: ",
         "[default0]:",

@@ -81,6 +81,9 @@ SHAPE = Shape(
             "items/s": 310.5,
         },
         "4epoch:train:1-60batch: loss=2.5": {"epoch": 4, "step": 60, "loss": 2.5},
+        "[Epoch: 5] Valid acc: 0.5 | loss: 0.75": {"epoch": 5, "Valid acc": 0.5, "val_loss": 0.75},
+        "Learning rate for this epoch: 0.01": {"Learning rate for this epoch": 0.01},
+        "Accuracy over all 500 test images: 54 %": {"Accuracy test images": 54},
         "轮次: 3，训练损失：0.5": {"epoch": 3, "训练损失": 0.5},
     },
 )
