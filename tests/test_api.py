@@ -9,7 +9,8 @@ def test_a_log_is_a_data_frame_in_one_line(old_log):
     frame = run.to_frame()
     assert (run.name, run.state, run.step, run.metrics) == ("sft", "stopped", 30, ("loss", "tok_s"))
     assert frame.dtypes.astype(str).to_dict() == {
-        "run": "string", "metric": "string", "role": "string", "step": "int64", "time": "float64", "value": "float64",
+        "run": "string", "metric": "string", "role": "string",
+        "step": "int64", "time": "float64", "value": "float64",
     }  # fmt: skip
     assert frame[frame.role == "loss"].value.tolist() == [loss_at(step) for step in range(1, 31)]
 
@@ -36,3 +37,9 @@ def test_errors_are_the_usual_ones(old_log, tmp_path):
 def test_a_skipped_file_is_a_warning(old_log):
     with pytest.warns(UserWarning, match="weights.log"):
         assert runtop.read(old_log("weights.log", bytes(range(256)) * 40)) == []
+
+
+def test_a_tilde_is_the_home_folder(old_log, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    old_log("logs/a.log", steps(1, 3))
+    assert [run.step for run in runtop.read("~/logs")] == [3]

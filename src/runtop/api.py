@@ -49,14 +49,12 @@ def read(path: str | os.PathLike[str], *, config: str | os.PathLike[str] | None 
     read and ValueError for a bad configuration, and warns of each file that had to be skipped.
     """
     try:
-        settings = load_config(None if config is None else os.fspath(config))
+        settings = load_config(None if config is None else os.path.expanduser(config))
     except UsageError as error:
         raise ValueError(str(error)) from None
-    os.stat(path)
+    os.stat(root := os.path.expanduser(path))
     try:
-        with read_everything(
-            Options((os.fspath(path),), follow=False, config=settings), exact=True
-        ) as monitor:
+        with read_everything(Options((root,), follow=False, config=settings), exact=True) as monitor:
             snapshot = monitor.snapshot(View(all_details=True))
             points = {run.id: joined(points_of(run)) for run in monitor.runs}
     except UsageError as error:

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from runtop.model.config import Config, MetricSetting
+from runtop.model.formatting import reason_for
 from runtop.model.options import UsageError
 
 _MOST_BYTES = 1 << 20
@@ -24,7 +25,7 @@ def load_config(named: str | None) -> Config:
     except OSError as error:
         if named is None and isinstance(error, FileNotFoundError | NotADirectoryError):
             return Config()
-        raise UsageError(f"{path}: {(error.strerror or str(error)).lower()}") from None
+        raise UsageError(f"{path}: {reason_for(error)}") from None
     try:
         if len(data) > _MOST_BYTES:
             raise ValueError("larger than 1 MB, so not a configuration file")

@@ -106,3 +106,11 @@ def test_a_missing_extra_says_how_to_install_it(runtop, monkeypatch):
     outcome = runtop("export", "--format", "parquet")
     assert outcome.status == 2
     assert "pip install pyarrow" in outcome.err
+
+
+def test_a_files_ending_never_belies_its_content(runtop, old_log, tmp_path):
+    old_log("logs/a.log", steps(1, 3))
+    assert runtop("export", "logs", "-o", "points.json").status == 0
+    assert (tmp_path / "points.json").read_text().startswith('{"run": "a.log"')
+    assert runtop("export", "logs", "-o", "points.csv.gz").status == 2
+    assert not (tmp_path / "points.csv.gz").exists()

@@ -102,6 +102,12 @@ def test_a_shells_redirections(old_log, tmp_path, rest, status, err):
     assert (done.returncode, done.stderr) == (status, err)
 
 
+def test_a_deleted_current_folder_is_one_line_and_status_2(runtop, tmp_path):
+    tmp_path.rmdir()
+    outcome = runtop("check")
+    assert (outcome.status, outcome.err) == (2, "runtop: .: no such file or directory\n")
+
+
 def test_the_debug_log_names_versions_and_no_secret(old_log, tmp_path):
     log, debug = old_log("a.log", steps(1, 5)), tmp_path / "debug.txt"
     flags = ["--until-done", "--debug", debug, "--notify", "http://127.0.0.1:9/s3cret"]

@@ -4,6 +4,7 @@ import subprocess
 from contextlib import contextmanager
 
 import psutil
+import pytest
 
 from tests.support import RUNTOP, eventually, steps
 
@@ -45,6 +46,17 @@ def test_hooks_fire_for_new_alerts_and_never_for_history(old_log, tmp_path):
     assert json.loads(told.read_text())["run"] == "live.log"
 
 
+def test_a_job_that_hung_before_the_start_is_history(old_log):
+    log = old_log("hung.log", steps(1, 40), age=7200)
+    with log.open("a") as output, subprocess.Popen(["sleep", "60"], stdout=output) as job:
+        try:
+            with watching(log, "--json") as process:
+                told = json.loads(process.stdout.readline())
+        finally:
+            job.kill()
+    assert (told["kind"], told["history"]) == ("stall", True)
+
+
 def test_until_done_waits_for_a_run_and_gives_its_verdict(tmp_path):
     with watching(tmp_path, "--until-done") as process:
         (tmp_path / "job.log").write_text(steps(1, 40) + CRASH)
@@ -55,6 +67,17 @@ def test_until_done_waits_for_a_run_and_gives_its_verdict(tmp_path):
 def test_until_done_ends_with_a_piped_job():
     done = subprocess.run([*RUNTOP, "watch", "-", "--until-done"], input=steps(1, 40).encode(), timeout=60)
     assert done.returncode == 0
+
+
+def test_until_done_keeps_a_pipe_open_after_the_last_step():
+    with watching("-", "--until-done", stdin=subprocess.PIPE) as process:
+        process.stdin.write(steps(1, 40) + NAN + "Training complete\n")
+        process.stdin.flush()
+        process.stdout.readline()
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(4)
+        process.stdin.close()
+        assert process.wait(60) == 1
 
 
 def test_sigterm_leaves_no_process(old_log):

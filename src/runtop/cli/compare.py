@@ -12,11 +12,10 @@ from runtop.cli.options import options_from, split_by_host
 from runtop.cli.output import aligned, complain_of, no_runs, print_json, print_lines, shortened
 from runtop.link import remote
 from runtop.model.formatting import format_value, json_value
-from runtop.model.options import Options, UsageError
+from runtop.model.options import Options, UsageError, is_named_by
 from runtop.model.snapshot import ComparedRun
 from runtop.model.view import View
 from runtop.monitor.once import read_everything
-from runtop.monitor.roster import matches
 from runtop.runs.compare import compare
 from runtop.runs.run import Run
 
@@ -51,7 +50,7 @@ def _compare_here(options: Options) -> tuple[ComparedRun, ...]:
 
     def as_asked(run: Run) -> tuple[int, int]:
         location = run.tracks[0].origin.location + "/"
-        by_name = (index for index, glob in enumerate(options.runs) if matches(glob, run))
+        by_name = (index for index, glob in enumerate(options.runs) if is_named_by(glob, run.id, run.name))
         by_path = (index for index, root in enumerate(roots) if location.startswith(root))
         return next(by_name, 0), next(by_path, 0)
 

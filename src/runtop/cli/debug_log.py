@@ -4,7 +4,7 @@ import logging
 import os
 import sys
 
-from runtop.model.formatting import inert
+from runtop.model.formatting import inert, reason_for
 from runtop.model.options import UsageError
 
 _PACKAGES = ("runtop-monitor", "textual", "plotext", "watchdog", "pandas", "numpy", "nvidia-ml-py", "psutil")
@@ -27,7 +27,7 @@ def start(path: str | None) -> None:
     try:
         handler = logging.FileHandler(path, encoding="utf-8", errors="backslashreplace")
     except OSError as error:
-        raise UsageError(f"{path}: {(error.strerror or str(error)).lower()}") from None
+        raise UsageError(f"{path}: {reason_for(error)}") from None
     handler.setFormatter(_InertFormatter("%(asctime)s %(process)d %(levelname)s %(name)s: %(message)s"))
     handler.addFilter(lambda _record: handler.stream is not None and handler.stream.tell() < _MOST_BYTES)
     logger.addHandler(handler)

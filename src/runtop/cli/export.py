@@ -15,11 +15,16 @@ import pandas as pd
 from runtop.cli.options import options_from, split_by_host
 from runtop.cli.output import complain_of, no_runs
 from runtop.link import remote
+from runtop.model.formatting import reason_for
 from runtop.model.options import Options, UsageError, missing_extra
 from runtop.model.view import View
 from runtop.monitor.once import read_everything
 from runtop.tables.points import joined, no_points, points_in, points_of
 from runtop.tables.writers import WRITERS
+
+_BY_ENDING = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "jsonl", "parquet": "parquet"}
+# Whatever opened such a file would choke on CSV.
+_NOT_WRITTEN = ("gz", "bz2", "xz", "zst", "zip", "xlsx", "xls", "tsv")
 
 
 def run(arguments: Namespace) -> int:
@@ -36,13 +41,15 @@ def run(arguments: Namespace) -> int:
     except OSError as error:
         if path is None or isinstance(error, BrokenPipeError):
             raise
-        raise UsageError(f"{path}: {(error.strerror or str(error)).lower()}") from None
+        raise UsageError(f"{path}: {reason_for(error)}") from None
     return 0
 
 
 def _format_for(path: str | None, asked: str | None) -> str:
-    ending = (path or "").rpartition(".")[2].lower()
-    kind = asked or (ending if ending in WRITERS else "csv")
+    ending = os.path.splitext(path or "")[1].lower().removeprefix(".")
+    if not asked and ending in _NOT_WRITTEN:
+        raise UsageError(f"{path}: export writes CSV, JSON Lines or Parquet, and no .{ending}")
+    kind = asked or _BY_ENDING.get(ending, "csv")
     if kind == "parquet" and find_spec("pyarrow") is None:
         raise missing_extra("Parquet", "parquet", "pyarrow")
     if kind == "parquet" and path is None and sys.stdout.isatty():

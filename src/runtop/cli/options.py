@@ -10,7 +10,7 @@ from runtop.cli import debug_log
 from runtop.config_file import load_config
 from runtop.link import remote
 from runtop.model.config import Config
-from runtop.model.options import Options
+from runtop.model.options import Options, UsageError
 
 # To a monitor in another process these would be the link.
 _STANDARD_INPUT = ("/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
@@ -19,8 +19,7 @@ _STANDARD_INPUT = ("/dev/stdin", "/dev/fd/0", "/proc/self/fd/0")
 def options_from(arguments: Namespace, *, follow: bool) -> Options:
     """Also starts the debug log."""
     debug_log.start(arguments.debug)
-    sent = arguments.sent_config
-    config = msgspec.json.decode(sent, type=Config) if sent else load_config(arguments.config)
+    config = _decoded(arguments.sent_config) if arguments.sent_config else load_config(arguments.config)
     if stall_after := getattr(arguments, "stall_after", None):
         config = replace(config, alerts=replace(config.alerts, stall_after=stall_after))
     asks_slurm = arguments.slurm or arguments.jobs
@@ -55,3 +54,10 @@ def split_by_host(options: Options) -> tuple[Options | None, dict[str, list[str]
         *(f"--job={job}" for job in options.jobs),
     ]
     return None, elsewhere
+
+
+def _decoded(sent: str) -> Config:
+    try:
+        return msgspec.json.decode(sent, type=Config)
+    except msgspec.DecodeError as error:
+        raise UsageError(f"the caller's configuration is not for this version of runtop ({error})") from None

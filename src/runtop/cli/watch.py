@@ -38,7 +38,10 @@ def run(arguments: Namespace) -> int:
         hub.subscribe(snapshots.put)
         done_at = None
         for snapshot in _printed(snapshots, as_json=arguments.json):
-            done_at = (done_at or time.monotonic()) if arguments.until_done and _is_done(snapshot) else None
+            # A job that is piped in would die of a closed pipe, perhaps in its last save.
+            is_needed = "-" in options.paths and any(run.writer_alive for run in snapshot.runs)
+            is_done = arguments.until_done and not is_needed and _is_done(snapshot)
+            done_at = (done_at or time.monotonic()) if is_done else None
             settling = _SETTLING_SECONDS if any(run.watched_live for run in snapshot.runs) else 0.0
             if done_at and time.monotonic() >= done_at + settling:
                 break

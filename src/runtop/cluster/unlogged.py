@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Collection, Iterable
-from fnmatch import fnmatchcase
 
 from runtop.cluster.slurm import has_ended, names_of
 from runtop.model.alert import Alert
 from runtop.model.kinds import AlertKind, State
 from runtop.model.machine import Job
-from runtop.model.options import Options
+from runtop.model.options import Options, is_named_by
 from runtop.model.snapshot import RunSummary
 
 _STATES: dict[str, State] = {
@@ -24,7 +23,8 @@ _CRASHES = ("FAILED", "BOOT_FAIL")
 def stand_ins(jobs: Iterable[Job], options: Options) -> list[RunSummary]:
     """What to show for each job for as long as none of its files is a run."""
     runs = (_stand_in(job) for job in jobs if not has_ended(job) or _is_worth_telling(job, options.jobs))
-    return [run for run in runs if not options.runs or _matches(run, options.runs)]
+    globs = options.runs or ("*",)
+    return [run for run in runs if any(is_named_by(glob, run.id, run.name) for glob in globs)]
 
 
 def _is_worth_telling(job: Job, named: Collection[str]) -> bool:
@@ -32,10 +32,6 @@ def _is_worth_telling(job: Job, named: Collection[str]) -> bool:
     if any(map(os.path.exists, job.outputs)):
         return False
     return not names_of(job).isdisjoint(named) or (bool(job.outputs) and job.state in _CRASHES)
-
-
-def _matches(run: RunSummary, globs: Iterable[str]) -> bool:
-    return any(label == glob or fnmatchcase(label, glob) for glob in globs for label in (run.name, run.id))
 
 
 def _stand_in(job: Job) -> RunSummary:

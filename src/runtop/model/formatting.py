@@ -17,6 +17,12 @@ def inert(text: str) -> str:
     return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", text).replace("\t", " ").replace("\n", " "))
 
 
+def reason_for(error: OSError) -> str:
+    """As it reads after a path and a colon: "permission denied"."""
+    reason = error.strerror or str(error)
+    return reason[:1].lower() + reason[1:]
+
+
 def format_value(value: float) -> str:
     """At least four significant digits, in few columns: 3.214, 16.21k, 2.046e-6, NaN."""
     if math.isnan(value):

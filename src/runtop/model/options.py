@@ -1,5 +1,7 @@
 """What a monitor is asked to watch."""
 
+from fnmatch import fnmatchcase
+
 from msgspec import Struct, field
 
 from runtop.model.config import Config
@@ -17,6 +19,11 @@ class Options(Struct, frozen=True):
     config: Config = field(default_factory=Config)
     stdin_fd: int | None = None  # the descriptor behind the path "-"
     debug_file: str | None = None
+
+
+def is_named_by(glob: str, run_id: str, name: str) -> bool:
+    """What `--run` means. A name with brackets matches itself."""
+    return any(label == glob or fnmatchcase(label, glob) for label in (run_id, name))
 
 
 class UsageError(Exception):

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterable
 
+import numpy as np
 from msgspec.structs import replace
 
 from runtop.model.alert import Alert
@@ -159,7 +160,7 @@ class FileSource(Source):
         self._feeds.add(batches, self._parser.format, live=not self.loading)
         self._bytes_read += len(data)
         if self._parser.format in _MADE_OF_LINES:
-            self._lines_read += data.count(b"\n")
+            self._lines_read += int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
         for feed in self._feeds.by_key.values():
             feed.changed |= not feed.track.is_followed
 

@@ -42,6 +42,7 @@ class Monitor:
         self._answers = Answers(options, self.roster)
         self._recheck_at = math.inf
         self._loading: float | None = 0.0
+        self._starting = True  # until all that was there is read, and the machine and Slurm have answered
         self._problems: dict[str, list[str]] = {}
         self._faults: dict[str, str] = {}  # why a run could not be judged, by its id
         self._skipped: tuple[Problem, ...] = ()
@@ -58,9 +59,9 @@ class Monitor:
     def poll(self, budget: float) -> float:
         """Work for about `budget` seconds at most, and return how long there is nothing to do."""
         deadline = time.monotonic() + budget
-        starting = self._surroundings.awaits_jobs
+        awaited_jobs = self._surroundings.awaits_jobs
         self._follow_surroundings()
-        for source in self.sources.read_until(deadline, starting=starting):
+        for source in self.sources.read_until(deadline, starting=awaited_jobs):
             self.roster.note(source)
             if problems := source.problems:
                 self._problems[source.origin.path] = problems
@@ -71,6 +72,7 @@ class Monitor:
             self._judge(time.monotonic() + budget, all_read=progress is None)
         if progress is None and self._loading is not None and not self._is_judged():
             progress = self._loading
+        self._starting &= progress is not None
         self._publish(progress)
         if self._answers.work(deadline):
             self.revision += 1
@@ -122,9 +124,9 @@ class Monitor:
             run_id: each.summary.gpus for run_id, each in runs.items() if each.summary.state in LIVE_STATES
         }
         self._surroundings.judge_gpus(running)
-        self._news.note(None, self._surroundings.gpu_judge.alerts(None), lambda _: not self.loaded)
+        self._news.note(None, self._surroundings.gpu_judge.alerts(None), lambda _: self._starting)
         for run in self._jobs_without_a_log():
-            self._news.note(run, run.alerts, lambda _: not self.loaded)
+            self._news.note(run, run.alerts, lambda _: self._starting)
         for run_id, watched in runs.items():
             if watched.is_affected_by(self._surroundings):
                 self.roster.stale[run_id] = None
@@ -161,7 +163,7 @@ class Monitor:
         self._faults.pop(watched.run.id, None)
         self._recheck_at = min(self._recheck_at, watched.recheck_at)
         if not watched.loading:
-            watched.tell(self._news)
+            watched.tell(self._news, starting=self._starting)
 
     def _look_for_writers(self) -> None:
         recent = [

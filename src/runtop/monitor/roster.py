@@ -1,9 +1,8 @@
 """The runs that the sources' tracks form, kept up to date as files come and grow."""
 
 import time
-from fnmatch import fnmatchcase
 
-from runtop.model.options import Options
+from runtop.model.options import Options, is_named_by
 from runtop.monitor.feed import Feed
 from runtop.monitor.news import News
 from runtop.monitor.source import Source
@@ -82,8 +81,4 @@ class Roster:
         if not any(self._is_recent(owners[track][1]) for track in run.tracks):
             return False
         globs = self._options.runs
-        return not globs or any(matches(glob, run) for glob in globs)
-
-
-def matches(glob: str, run: Run) -> bool:
-    return any(label == glob or fnmatchcase(label, glob) for label in (run.name, run.id))
+        return not globs or any(is_named_by(glob, run.id, run.name) for glob in globs)

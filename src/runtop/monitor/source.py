@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from runtop.model.alert import Alert
 from runtop.model.batch import NotALogError, UnreadableError
+from runtop.model.formatting import reason_for
 from runtop.monitor.activity import Activity
 from runtop.monitor.feed import Feed, Feeds
 from runtop.runs.origin import Origin
@@ -70,7 +71,7 @@ class Source(ABC):
         try:
             more = self._read()
         except OSError as error:
-            self._fail((error.strerror or str(error)).lower(), for_good=False)
+            self._fail(reason_for(error), for_good=False)
         except NotALogError as error:
             self.is_log = False
             self._fail(str(error) if self.origin.named else None, for_good=True)

@@ -67,7 +67,7 @@ class Sources:
         self._most_backlog = max(self._most_backlog, backlog)
         return round(1 - backlog / self._most_backlog, 2) if self._most_backlog else 0.0
 
-    def read_until(self, deadline: float, *, starting: bool) -> Iterator[Source]:
+    def read_until(self, deadline: float, *, starting: bool = False) -> Iterator[Source]:
         """Give each source that is due a turn, and yield it afterwards.
 
         Files found while `starting`, or by the first walk, were there before runtop however fresh they look.

@@ -120,12 +120,17 @@ class WatchedRun:
         self._detail = None
         self.revision += 1
 
-    def tell(self, news: News) -> None:
-        """What the first verdict on a file from before the start finds is history, unless appended since."""
+    def tell(self, news: News, *, starting: bool) -> None:
+        """What the first verdict on a file from before the start finds is history, unless appended since.
+
+        So is what the machine or Slurm adds to it while runtop is `starting`, such as that the job hangs.
+        """
         firsts = [self.sources[track.origin.path].is_first_verdict_on_old(track.key) for track in self.feeds]
+        sources = self.sources.values()
+        is_untouched = starting and all(each.was_there and not each.activity.seen_growing for each in sources)
 
         def is_old(alert: Alert) -> bool:
-            return any(firsts) and not any(source.has_gained(alert) for source in self.sources.values())
+            return (any(firsts) or is_untouched) and not any(each.has_gained(alert) for each in sources)
 
         news.note(self.summary, self.current_alerts, is_old)
 

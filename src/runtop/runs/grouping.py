@@ -71,8 +71,13 @@ def _resumed_events(neighbours: list[Family]) -> Iterator[tuple[Family, Family]]
     dated.sort(key=lambda family: posixpath.basename(family.leader.origin.location))
     for earlier, later in pairwise(dated):
         ours, theirs = earlier.losses[0], later.losses[0]
-        interval = theirs.head.steps[1] - theirs.first_step if len(theirs.head) > 1 else ours.first_step
-        if ours.name == theirs.name and theirs.first_step > max(ours.first_step, interval):
+        steps = (theirs if len(theirs.head) > 1 else ours).head.steps
+        interval = steps[1] - steps[0] if len(steps) > 1 else steps[0]
+        if (
+            ours.name == theirs.name
+            and theirs.first_step > ours.first_step
+            and theirs.first_step >= 2 * interval
+        ):
             yield earlier, later
 
 

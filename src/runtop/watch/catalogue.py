@@ -6,10 +6,11 @@ import stat
 import time
 from collections.abc import Collection, Iterator
 
+from runtop.model.formatting import reason_for
 from runtop.watch.cursor import Cursor
 from runtop.watch.folder import Folder
 from runtop.watch.found import Found
-from runtop.watch.opened import Identity, OpenFile, identity_of, reason_for
+from runtop.watch.opened import Identity, OpenFile, identity_of
 from runtop.watch.rotation import base_of
 
 MAX_FILES = 100_000

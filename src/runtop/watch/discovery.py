@@ -10,13 +10,14 @@ from dataclasses import replace
 from typing import Literal
 
 from runtop.model.context import Checkpoint
+from runtop.model.formatting import reason_for
 from runtop.model.options import Options, UsageError
 from runtop.model.snapshot import Problem
 from runtop.watch.catalogue import Catalogue
 from runtop.watch.checkpoints import Checkpoints
 from runtop.watch.events import Change, Events
 from runtop.watch.found import Found
-from runtop.watch.opened import OpenFile, reason_for
+from runtop.watch.opened import OpenFile
 from runtop.watch.pipe import Pipe
 from runtop.watch.rotation import base_of, older_parts
 from runtop.watch.selection import Selection
@@ -193,6 +194,7 @@ def _kind_of(path: str) -> Literal["folder", "file", "pipe"]:
     if path == "-":
         return "pipe"
     try:
+        os.path.abspath(path)  # fails if the current folder has been deleted
         mode = os.stat(path).st_mode
         if stat.S_ISDIR(mode):
             os.scandir(path).close()

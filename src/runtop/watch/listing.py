@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from runtop.model.formatting import reason_for
 from runtop.watch.folder import Folder
-from runtop.watch.opened import reason_for
 from runtop.watch.rotation import group_parts, is_packed_log, rotated_without_base
 from runtop.watch.selection import ENVIRONMENT_MARKS, Selection
 

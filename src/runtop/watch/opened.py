@@ -18,12 +18,6 @@ def identity_of(status: os.stat_result) -> Identity:
     return status.st_dev, status.st_ino
 
 
-def reason_for(error: OSError) -> str:
-    """As it reads after a path and a colon: "permission denied"."""
-    reason = error.strerror or str(error)
-    return reason[:1].lower() + reason[1:]
-
-
 class OpenFile:
     def __init__(self, path: str) -> None:
         self.path = path

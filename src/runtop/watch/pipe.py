@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable
 
-from runtop.watch.opened import reason_for
+from runtop.model.formatting import reason_for
 from runtop.watch.spool import Spool
 
 MIN_FREE_SPACE = 256 << 20  # left for the job, which may need the same disk

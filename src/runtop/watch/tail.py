@@ -7,12 +7,13 @@ import time
 from collections import deque
 from dataclasses import replace
 
+from runtop.model.formatting import reason_for
 from runtop.watch.chain import Chain, Fingerprint, Stamp, stamp_of
 from runtop.watch.cursor import Cursor
 from runtop.watch.encoding import Transcoder, wide_codec
 from runtop.watch.found import Block, Found, Restart
 from runtop.watch.inflate import Inflater
-from runtop.watch.opened import HEAD_SIZE, OpenFile, reason_for
+from runtop.watch.opened import HEAD_SIZE, OpenFile
 from runtop.watch.rotation import base_of
 
 __all__ = ["Block", "Tail"]

@@ -7,10 +7,10 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 
+from runtop.model.formatting import reason_for
 from runtop.watch.catalogue import Catalogue
 from runtop.watch.folder import Folder
 from runtop.watch.listing import Listing
-from runtop.watch.opened import reason_for
 from runtop.watch.selection import Selection
 
 MAX_FOLDERS = 200_000

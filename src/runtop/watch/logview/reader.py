@@ -2,13 +2,14 @@
 
 import time
 
+from runtop.model.formatting import reason_for
 from runtop.model.snapshot import LogWindow
 from runtop.model.view import LogRequest
 from runtop.watch.logview.content import content_of
 from runtop.watch.logview.pages import Pages
 from runtop.watch.logview.sieve import Sieve
 from runtop.watch.logview.window import Window
-from runtop.watch.opened import OpenFile, reason_for
+from runtop.watch.opened import OpenFile
 
 
 class LogReader:

@@ -1,0 +1,37 @@
+import pytest
+
+from tests.parsers.formats.writers import EVENTS_HEADER, event, history, simple, wandb_file
+from tests.support import loss_at, steps
+
+
+def events(at, offset=0):
+    return EVENTS_HEADER + b"".join(event(step, simple("loss", loss_at(step) + offset)) for step in at)
+
+
+def wandb_run(first, last):
+    return wandb_file([history(step, loss=loss_at(step)) for step in range(first, last + 1)])
+
+
+@pytest.mark.parametrize(
+    ("later_steps", "runs"),
+    [(range(60, 150, 10), 1), (range(11, 150, 10), 2), ([10], 2), (range(1, 90, 10), 2)],
+)
+def test_a_second_dated_folder_is_a_resume_only_if_it_starts_late(runtop, old_log, later_steps, runs):
+    old_log("runs/Jan01_10-00-00_n1/events.out.tfevents.1.n1", events(range(1, 80, 10)))
+    old_log("runs/Jan01_11-00-00_n1/events.out.tfevents.2.n1", events(later_steps, offset=1))
+    assert len(runtop("check", "--json").json["runs"]) == runs
+
+
+def test_a_wandb_folder_with_its_copy_of_the_console_joins_the_jobs_own_log(runtop, old_log):
+    old_log("wandb/run-20260101_100000-abc/run-abc.wandb", wandb_run(1, 20))
+    old_log("wandb/run-20260101_100000-abc/files/output.log", steps(1, 20))
+    old_log("train.log", steps(1, 23))
+    (run,) = runtop("check", "--json").json["runs"]
+    assert (run["id"], run["metrics"][0]["count"]) == ("train.log", 23)
+
+
+@pytest.mark.parametrize(("second_id", "counts"), [("abc", [40]), ("xyz", [20, 20])])
+def test_a_wandb_run_resumed_under_its_id_is_one_run(runtop, old_log, second_id, counts):
+    old_log("wandb/run-20260101_100000-abc/run-abc.wandb", wandb_run(1, 20))
+    old_log(f"wandb/run-20260101_110000-{second_id}/run-{second_id}.wandb", wandb_run(21, 40))
+    assert [run["metrics"][0]["count"] for run in runtop("check", "--json").json["runs"]] == counts
