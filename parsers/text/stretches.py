@@ -87,19 +87,18 @@ def _lanes(lines: Lines, by_entry: dict[Entry, Ints], pacer: Key) -> list[Lane]:
     kind = pacer._replace(rank=None, total=None)
     members: dict[Key, list[tuple[Template, Ints]]] = defaultdict(list)
     for entry, indices in by_entry.items():
-        first = entry.parts[0]
-        if not (
-            entry.is_quiet
-            and len(entry.parts) == 1
-            and first.step
-            and first.weight
-            and not (first.problem or first.may_wrap)
-        ):
+        if not _only_measures(entry):
             continue
         for template, own in _variants(lines, entry, indices):
             if key_of(template)._replace(rank=None) == kind:
                 members[key_of(template)].append((template, own))
     return [Lane.of(lines, parts) for parts in members.values()] if len(members) <= _MOST_LANES else []
+
+
+def _only_measures(entry: Entry) -> bool:
+    first = entry.parts[0]
+    is_special = first.problem or first.may_wrap or (first.is_aside and first.kind != "bar")
+    return entry.is_quiet and len(entry.parts) == 1 and bool(first.step and first.weight) and not is_special
 
 
 def _variants(lines: Lines, entry: Entry, indices: Ints) -> list[tuple[Template, Ints]]:

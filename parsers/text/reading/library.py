@@ -8,7 +8,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from runtop.parsers.notices.clues import signs_in
-from runtop.parsers.text.lexing.numbers import decoded, spellings
+from runtop.parsers.text.lexing.numbers import MARKERS, decoded, spellings
 from runtop.parsers.text.limits import MAX_NUMBERS_IN_LINE
 from runtop.parsers.text.reading.prefixes import take_prefix
 from runtop.parsers.text.reading.shapes import SHAPES
@@ -52,15 +52,16 @@ class Entry:
 
     parts: Parts
     pinned: tuple[int, ...] = ()
+    may_hold_a_notice: bool = True
     variants: dict[tuple[float, ...], Parts] = field(default_factory=dict)
-    is_quiet: bool = field(init=False)  # nothing but metrics, so no notice need be looked for
+    is_quiet: bool = field(init=False)  # no notice need be looked for
     is_bar: bool = field(init=False)
     is_text: bool = field(init=False)
 
     def __post_init__(self) -> None:
         self.is_bar = all(part.kind in ("bar", "carried") or part.shape == "bar" for part in self.parts)
         self.is_text = all(part.kind == "text" and not part.problem for part in self.parts)
-        self.is_quiet = all(map(_is_quiet, self.parts))
+        self.is_quiet = not self.may_hold_a_notice or all(map(_is_quiet, self.parts))
 
     def parts_for(self, values: list[float], line: bytes) -> Parts:
         key = tuple([values[slot] for slot in self.pinned])
@@ -92,7 +93,7 @@ class Library(dict[bytes, Entry]):
     """By skeleton. It only saves work: forgetting an entry changes no result."""
 
     def __init__(self) -> None:
-        self._by_meaning: dict[Parts, Entry] = {}
+        self._by_meaning: dict[tuple[Parts, bool], Entry] = {}
         self._size = 0
 
     def __deepcopy__(self, memo: object) -> Self:
@@ -120,11 +121,11 @@ class Library(dict[bytes, Entry]):
             return Entry((Template(problem=problem if b"loss" in skeleton else ""),))
         sketch = Sketch(decoded(skeleton))
         parts = tuple(part for _ in sketch.each_message() for part in _read_message(sketch))
-        if parts not in self._by_meaning:
-            self._by_meaning[parts] = Entry(
-                parts, tuple(sorted({slot for part in parts for slot in _pinned(part)}))
-            )
-        return self._by_meaning[parts]
+        has_a_clue = signs_in(skeleton.translate(None, MARKERS)) is not None
+        if (parts, has_a_clue) not in self._by_meaning:
+            pinned = tuple(sorted({slot for part in parts for slot in _pinned(part)}))
+            self._by_meaning[parts, has_a_clue] = Entry(parts, pinned, has_a_clue)
+        return self._by_meaning[parts, has_a_clue]
 
 
 LIBRARY = Library()  # one for all files, since what a line means does not depend on its file
