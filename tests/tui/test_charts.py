@@ -128,3 +128,12 @@ def test_marked_runs_are_overlaid_and_compared(read, old_log):
     assert sitting.line_with("1 before").split() == ["1", "before", "3", "2", "after", "3.500"]
     assert re.search("3.500 vs 3 +20 +differ from step 7 .* 5.0% slower", sitting.text)
     assert sitting.line_with("dropout").split()[-2:] == ["0.1", "0.3"]
+
+
+@pytest.mark.parametrize("newest", [2.3, 6.0, 500.0, -1.0, math.nan])
+def test_a_kept_chart_looks_like_a_fresh_one(look, newest):
+    points = healthy(1003)["loss"]
+    cluster = Cluster().add("job", {"loss": points})
+    sitting = look(cluster)
+    cluster.add("job", {"loss": [*points, (1004, newest)]})
+    assert sitting.settle().text == look(cluster).text

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from runtop.model.snapshot import Bin
 from runtop.tui import theme
@@ -50,11 +50,30 @@ class Drawing:
     lines: list[Line]
     chart: Chart
     x: Axis
+    y: Axis
     left: int  # the column at which the canvas begins
 
     def x_at(self, column: int) -> float:
         share = (column + 0.5 - self.left) / (self.chart.width - self.left)
         return self.x.low + share * (self.x.high - self.x.low)
+
+    def also_shows(self, chart: Chart) -> bool:
+        """In a long run, most new points join the last bin and move none of its dots."""
+        if len(chart.traces) != len(self.chart.traces):
+            return False
+        for old, new in zip(self.chart.traces, chart.traces, strict=True):
+            if old == new:
+                continue
+            if not (old.bins and new.bins) or self._dots(old.bins[-1]) != self._dots(new.bins[-1]):
+                return False
+            if replace(old, bins=old.bins[:-1]) != replace(new, bins=new.bins[:-1]):
+                return False
+        return replace(chart, traces=()) == replace(self.chart, traces=())
+
+    def _dots(self, of: Bin) -> tuple[float, ...]:
+        across, up = 2 * (self.chart.width - self.left), 4 * (self.chart.height - 2)
+        heights = (self.y.share(y) * up // 1 for y in (of.low, of.high, of.smooth))
+        return self.x.share(middle(of)) * across // 1, of.nonfinite, *heights
 
 
 def draw(chart: Chart) -> Drawing | None:
@@ -87,7 +106,7 @@ def draw(chart: Chart) -> Drawing | None:
         base[canvas.column_of(mark.x)] = mark.glyph, mark.style
     lines.append([gap(gutter), *spans_of([("└", theme.FAINT), *base])])
     lines.append([put(_x_labels(ticks, gutter + 1, chart.width), theme.FAINT)])
-    return Drawing(lines, chart, x, gutter + 1)
+    return Drawing(lines, chart, x, y, gutter + 1)
 
 
 def nearest(bins: Sequence[Bin], x: float) -> Bin:

@@ -29,6 +29,10 @@ class Easel:
         kept, drawing = self._kept.get(slot, (None, None))
         if kept == chart:
             return drawing
+        if drawing and drawing.also_shows(chart):
+            drawing = replace(drawing, chart=chart)
+            self._kept[slot] = chart, drawing
+            return drawing
         if self._spent > _SECONDS_A_FRAME:
             self.wanted = True
             return drawing

@@ -39,7 +39,7 @@ def overview(scene: Scene, height: int) -> list[Line]:
     if scene.narrow:
         return side_pane(scene, height)
     is_wide = scene.width >= WIDE_WIDTH and height >= _GRID_FROM_HEIGHT
-    machine = _machine(scene, 0 if is_wide else height // 5) if height >= 8 else []
+    machine = _machine(scene, 0 if is_wide else height // 4) if height >= 8 else []
     runs = run_table(scene, max(2, min(len(scene.runs) + 1, height * 3 // 10 + (not is_wide))))
     room = height - len(runs) - len(machine)
     # Beneath the table, so that the table holds still as the selection passes over old crashes.
