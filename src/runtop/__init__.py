@@ -8,7 +8,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from runtop.api import Run, read
 
-__version__ = "0.1.0"  # here, since importlib.metadata takes 25 ms to import in each process
 __all__ = ["Run", "read"]
 
 

@@ -100,7 +100,8 @@ def test_each_way_of_failing_is_one_clear_line(sshd, tmp_path, monkeypatch):
 
 
 def test_another_version_is_named(sshd, tmp_path, monkeypatch):
-    (tmp_path / "runtop_monitor-99.1.dist-info").mkdir()
-    (tmp_path / "runtop_monitor-99.1.dist-info/METADATA").write_text("Name: runtop-monitor\nVersion: 99.1\n")
-    monkeypatch.setenv("RUNTOP_REMOTE_COMMAND", shlex.join(["env", f"PYTHONPATH={tmp_path}", *RUNTOP]))
+    newer = (
+        "import runtop.model.version as v; v.__version__ = '99.1'; from runtop.cli.main import main; main()"
+    )
+    monkeypatch.setenv("RUNTOP_REMOTE_COMMAND", shlex.join([RUNTOP[0], "-c", newer]))
     assert "node1: runtop is 99.1 there and " in refusal(f"node1:{tmp_path}")

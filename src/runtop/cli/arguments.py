@@ -6,8 +6,8 @@ import sys
 from collections.abc import Callable
 from typing import NoReturn
 
-from runtop import __version__
 from runtop.cli import usage
+from runtop.model.version import __version__
 
 _SECONDS_IN = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _LEVELS = ("critical", "warning")

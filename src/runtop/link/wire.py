@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from runtop import __version__
+from runtop.model.version import __version__
 
 _Message = TypeVar("_Message")
 
