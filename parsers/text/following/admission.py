@@ -142,7 +142,7 @@ def _has_a_role(row: Row, *roles: str) -> bool:
 def _is_closing(row: Row) -> bool:
     """`test loss` and `quantized val loss` are more likely said once than `val loss` is."""
     words = words_of(f"{row.template.label} {row.template.fields[0].name}")
-    return not {"test", "final"}.isdisjoint(words) or not is_validation(words[0])
+    return not {"test", "final"}.isdisjoint(words) or not is_validation("".join(words[:1]))
 
 
 def comes_first(counter: Stream, values: Stream) -> bool:

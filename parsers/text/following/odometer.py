@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+from runtop.parsers.text.limits import MAX_STEP
+
 _EPOCHS_REMEMBERED = 64
 _FAR_INTERVALS = 8
 
@@ -82,7 +84,7 @@ class Odometer:
             self.base = self.bases.get(
                 now.epoch, max(0, self.base + self._epochs_since(now, last) * (last.total or 0))
             )
-        self.last = now
+        self.last, self.base = now, min(self.base, MAX_STEP)
         return int(self.base + now.counter)
 
     def total_steps(self, epochs: float | None) -> int | None:
