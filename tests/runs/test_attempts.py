@@ -1,3 +1,6 @@
+import json
+import random
+
 import pytest
 
 from tests.support import loss_at, steps, trainer_state
@@ -55,6 +58,16 @@ def test_a_checkpoint_that_the_job_went_back_behind_no_longer_counts(the_run, sa
     )
     assert (run["step"], run["metrics"][0]["last"], dict(loss)[45]) == (45, loss_at(45), loss_at(45))
     assert [(alert["kind"], alert["active"]) for alert in run["alerts"]] == [("nonfinite", False)]
+
+
+def test_a_coarse_console_does_not_join_a_like_run_by_chance(runtop, old_log):
+    noise = random.Random(1)
+    history = [{"step": step, "loss": noise.gauss(2.3, 0.02)} for step in range(1, 20_000)]
+    old_log("out/trainer_state.json", json.dumps({"log_history": history}))
+    # At two decimals, some stretch of so long a run is bound to read the same.
+    chance = [round(each["loss"], 2) for each in history[9000:9008]]
+    old_log("train.log", "".join(f"step={step} loss={loss}\n" for step, loss in enumerate(chance, 1)))
+    assert len(runtop("check", "--json").json["runs"]) == 2
 
 
 def test_checkpoints_that_were_copied_in_any_order_give_the_furthest(the_run):

@@ -13,7 +13,8 @@ _SAME_MOMENT_SECONDS = 2.0
 _MOST_ROUNDING = 0.0051  # of a value with three significant digits
 _ENOUGH_ALIKE = 0.9
 _TELLING_POINTS = 3  # fewer are shared by all runs that start from the same weights
-_PASSAGE_POINTS = 5
+_PASSAGE_POINTS = 8
+_TELLING_ROUGHNESS = 20  # times the rounding
 
 
 def alike(first: Floats, second: Floats) -> NDArray[np.bool_]:
@@ -60,8 +61,8 @@ def overlap(ours: Iterable[Series], theirs: Iterable[Series]) -> bool:
             (second[-_PASSAGE_POINTS:], first),
         )
         for passage, values in ends if one.role == "loss" else ():
-            is_telling = np.isfinite(passage).all() and len(set(passage.tolist())) == _PASSAGE_POINTS
-            if is_telling and len(find(passage, values)):
+            starts = find(passage, values)[:1] if len(passage) == _PASSAGE_POINTS else ()
+            if any(_is_telling(passage) and _is_telling(values[at : at + len(passage)]) for at in starts):
                 return True
     return False
 
@@ -107,6 +108,14 @@ def namesakes(ours: Iterable[Series], theirs: Iterable[Series]) -> list[tuple[Se
 def _pairs(ours: Iterable[Series], theirs: Iterable[Series]) -> list[tuple[Series, Series]]:
     others = [series for series in theirs if len(series.head)]
     return [(one, other) for one in ours if len(one.head) for other in others if one.role == other.role]
+
+
+def _is_telling(passage: Floats) -> bool:
+    """A stretch that is smooth, or printed with few digits, turns up in any long run of the same kind."""
+    if not np.isfinite(passage).all():
+        return False
+    rounding = max(np.median(_rounding_of(passage)), 1e-6 * np.abs(passage).max())
+    return bool(np.abs(np.diff(passage, 2)).mean() > _TELLING_ROUGHNESS * rounding)
 
 
 def _rounding_of(values: Floats) -> Floats:
