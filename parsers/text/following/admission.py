@@ -78,6 +78,8 @@ def _keeps_time(stream: Stream, pace: Pace) -> bool:
     if pace.pacer is None:
         is_a_speed = _has_a_role(held[-1].row, "throughput", "step_time")
         return len(held) >= _LINES_WITHOUT_A_PACER and is_a_speed and _changed(stream)
+    if sum(line[1:] == (None, None) for line in held) > 1 and not _changed(stream):
+        return False  # printed at each of several launches
     steps = {line.step for line in held}
     return len(steps) >= 3 or (has_a_role and len(steps - {None}) >= 2)
 
@@ -142,7 +144,8 @@ def _has_a_role(row: Row, *roles: str) -> bool:
 def _is_closing(row: Row) -> bool:
     """`test loss` and `quantized val loss` are more likely said once than `val loss` is."""
     words = words_of(f"{row.template.label} {row.template.fields[0].name}")
-    return not {"test", "final"}.isdisjoint(words) or not is_validation("".join(words[:1]))
+    is_wordy = row.template.label.count(" ") > 2
+    return is_wordy or not {"test", "final"}.isdisjoint(words) or not is_validation("".join(words[:1]))
 
 
 def comes_first(counter: Stream, values: Stream) -> bool:
