@@ -118,7 +118,10 @@ def _kind_of(pair: Pair, index: int, *, opening: bool, more: bool) -> tuple[str,
             return BATCH if is_batch else own.lower(), rank + 100 * pair.name_follows, before
     is_counted = pair.total is not None or (pair.is_bracketed and not pair.is_explicit)
     is_label = (
-        not name or is_training(name) or is_validation(name) or (pair.is_bracketed and not pair.is_explicit)
+        not name
+        or is_training(name)
+        or is_validation(name)
+        or (pair.is_bracketed and not pair.is_explicit and pair.total is not None)
     )
     if is_whole and opening and is_counted and (is_label or name.lower() == "progress"):
         return BATCH, _UNNAMED_RANK, pair.name

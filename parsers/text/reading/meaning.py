@@ -36,6 +36,8 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
     pairs, loose = metrics_among(counting.others)
     loose += len(found.trail.split())
     fields, is_evaluation = named(pairs, _opening_scope(prefix, found))
+    if is_evaluation and not counting.step:
+        label = _label(pairs, "")  # in full, since it may tell one benchmark from another
     weight = _weight(pairs, fields, counting, loose)
     most_settings = 11 if counting.step and weight is Weight.STRONG else 5
     if len(found.settings) > max(most_settings, len(fields) // 2):

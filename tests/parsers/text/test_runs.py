@@ -142,3 +142,8 @@ def test_a_job_that_comes_back_in_the_next_epoch_goes_on_counting():
 
 def test_a_launch_that_leaves_out_step_0_is_still_a_new_run():
     assert list(steps_by_run(steps(*range(0, 200, 10), 10, 20))) == ["", "2"]
+
+
+def test_a_benchmark_that_is_run_once_gives_a_fact():
+    run = read(steps(1, 2) + "Evaluating: quiz (5-shot, type: choice)... accuracy: 0.25\n").run
+    assert (list(run.points), run.facts["val_accuracy"]) == (["loss"], 0.25)
