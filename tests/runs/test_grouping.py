@@ -26,6 +26,7 @@ def runs_in(runtop, old_log):
             f"sft/{folder}trainer_state.json": trainer_state(20)
             for folder in ("", "best/", "last-checkpoint/")
         },
+        {"train.log": steps(1, 20), "error.log": "a warning\n"},
         {"train.log.1": steps(1, 10), "train.log": steps(11, 20)},
         {"rank0.log": steps(1, 20), "rank1.log": steps(1, 20, offset=1)},
         {f"x/attempt_0/{rank}/stdout.log": steps(1, 20, offset=rank) for rank in (0, 1)},

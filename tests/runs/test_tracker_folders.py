@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 
+from benchmarks import event_file
 from tests.parsers.formats.writers import EVENTS_HEADER, event, history, simple, wandb_file
 from tests.support import loss_at, steps
 
@@ -35,3 +37,12 @@ def test_a_wandb_run_resumed_under_its_id_is_one_run(runtop, old_log, second_id,
     old_log("wandb/run-20260101_100000-abc/run-abc.wandb", wandb_run(1, 20))
     old_log(f"wandb/run-20260101_110000-{second_id}/run-{second_id}.wandb", wandb_run(21, 40))
     assert [run["metrics"][0]["count"] for run in runtop("check", "--json").json["runs"]] == counts
+
+
+@pytest.mark.parametrize(("later_by", "count", "last"), [(0.01, 50, 1.0), (600, 100, 2.0)])
+def test_event_files_begun_together_are_ranks_and_not_a_restart(runtop, old_log, later_by, count, last):
+    for pid, started in ((1, 1.7e9), (2, 1.7e9 + later_by)):
+        points = event_file.scalars(["loss"], 1, np.full((50, 1), float(pid)), started)
+        old_log(f"tb/events.out.tfevents.{started:.0f}.n1.{pid}", event_file.opening(started) + points)
+    (run,) = runtop("check", "--json").json["runs"]
+    assert (run["metrics"][0]["count"], run["metrics"][0]["last"]) == (count, last)

@@ -9,6 +9,7 @@ from importlib import import_module
 from types import FrameType
 
 from runtop.cli.arguments import parse
+from runtop.cli.imports import quick_imports
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -58,7 +59,9 @@ def _run(argv: list[str]) -> int:
             signal.signal(number, _unwind)
     try:
         # Only the chosen command's imports are paid for.
-        status: int = import_module(f"runtop.cli.{command}").run(arguments)
+        with quick_imports():
+            module = import_module(f"runtop.cli.{command}")
+        status: int = module.run(arguments)
     except UsageError as error:
         complain(str(error))
         return 2

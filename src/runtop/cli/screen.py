@@ -6,6 +6,7 @@ from argparse import Namespace
 from msgspec.structs import replace
 
 from runtop.cli.following import following
+from runtop.cli.imports import quick_imports
 from runtop.cli.options import options_from
 from runtop.model.options import UsageError
 
@@ -23,7 +24,8 @@ def run(arguments: Namespace, *, simulated: bool = False) -> int:
     _take_keyboard()
     with following(options, arguments) as hub:
         # The monitor is starting on another core meanwhile.
-        from runtop.tui.app import run_screen
+        with quick_imports():
+            from runtop.tui.app import run_screen
 
         watching = " ".join(options.paths) or "your Slurm jobs"
         run_screen(hub, watching=watching, ascii_only=arguments.ascii, simulated=simulated)

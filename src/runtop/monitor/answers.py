@@ -29,7 +29,7 @@ class Answers:
         self._roster = roster
         self._curves: dict[CurveRequest, tuple[WatchedRun, int, Curve]] = {}
         self._log_reader = LogReader()
-        self._searching = False
+        self._search: tuple[str, LogRequest] | None = None  # an unfinished one, and its file
         self._compared: tuple[str, ...] = ()
         self._compared_at: list[int] = []
         self._comparison: tuple[ComparedRun, ...] | None = None
@@ -38,14 +38,15 @@ class Answers:
 
     @property
     def busy(self) -> bool:
-        return self._searching or self._rereading is not None
+        return self._search is not None or self._rereading is not None
 
     def work(self, deadline: float) -> bool:
         """Go on with what takes more than one turn, and say whether there is something new to tell."""
-        if self._rereading is None:
-            return self._searching
-        if (comparison := self._rereading.advance(deadline)) is None:
-            return self._searching
+        searched = self._search is not None
+        if self._search and not self._log_reader.window(*self._search, _LOG_SECONDS).searching:
+            self._search = None
+        if self._rereading is None or (comparison := self._rereading.advance(deadline)) is None:
+            return searched
         self._comparison = comparison
         pause = max(_COMPARE_AGAIN_SECONDS, self._rereading.seconds_spent / _COMPARING_SHARE)
         self._compare_again_at = time.monotonic() + pause
@@ -64,15 +65,16 @@ class Answers:
         return tuple(curve for _, _, curve in self._curves.values())
 
     def log(self, request: LogRequest | None) -> LogWindow | None:
-        self._searching = False
+        self._search = None
         if request is None or (watched := self._roster.runs.get(request.run)) is None:
             return None
         logs = watched.logs()
         name = request.file if request.file in logs else next(iter(logs), None)
         if name is None:
             return LogWindow(request, "", note="this run has no text log")
-        window = self._log_reader.window(logs[name], _at_its_end(watched, name, request), _LOG_SECONDS)
-        self._searching = window.searching
+        question = logs[name], _at_its_end(watched, name, request)
+        window = self._log_reader.window(*question, _LOG_SECONDS)
+        self._search = question if window.searching else None
         return replace(window, request=request, file=name)
 
     def comparison(self, run_ids: tuple[str, ...]) -> tuple[ComparedRun, ...] | None:

@@ -8,7 +8,6 @@ import time
 from collections.abc import Callable, Collection, Iterator
 
 from runtop.model.options import Options
-from runtop.monitor.database_source import DatabaseSource
 from runtop.monitor.file_source import FileSource
 from runtop.monitor.reading import Reading
 from runtop.monitor.source import Source
@@ -27,8 +26,11 @@ _HEAD_START_SECONDS, _RECENT_SECONDS = 1.0, 900.0
 
 
 def open_source(found: Found, origin: Origin, reading: Reading) -> Source:
-    kind = DatabaseSource if found.path.endswith(_DATABASE_SUFFIXES) else FileSource
-    return kind(found, origin, reading)
+    if not found.path.endswith(_DATABASE_SUFFIXES):
+        return FileSource(found, origin, reading)
+    from runtop.monitor.database_source import DatabaseSource  # most folders have no database
+
+    return DatabaseSource(found, origin, reading)
 
 
 class Sources:

@@ -36,6 +36,8 @@ def group_into_runs(tracks: Iterable[Track], job_of: JobOf = lambda _: None) -> 
     for neighbours in by_home.values():
         for earlier, later in _resumed_events(neighbours):
             join(earlier, later)
+        for errors, console in _stray_errors(neighbours):
+            join(errors, console)
     for family, twin in _twins(families, by_home):
         if not any(_rivals(one, other) for one in groups[family] for other in groups[twin]):
             join(family, twin)
@@ -79,6 +81,20 @@ def _resumed_events(neighbours: list[Family]) -> Iterator[tuple[Family, Family]]
             and theirs.first_step >= 2 * interval
         ):
             yield earlier, later
+
+
+def _stray_errors(neighbours: list[Family]) -> Iterator[tuple[Family, Family]]:
+    """A bare `error.log` with no metrics belongs to the only other console in its folder."""
+    consoles = [family for family in neighbours if family.is_console and family.is_job_output]
+    strays = [
+        family
+        for family in consoles
+        if family.leader.origin.is_error_stream and family.stem is None and not family.formats
+    ]
+    if len(consoles) == 2 and len(strays) == 1:
+        (other,) = (family for family in consoles if family is not strays[0])
+        if other.leader.origin.folder == strays[0].leader.origin.folder:
+            yield strays[0], other
 
 
 def _twins(families: list[Family], by_home: dict[str, list[Family]]) -> list[tuple[Family, Family]]:

@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import PurePosixPath
 
 _GENERIC_WORDS = (
-    "log|logs|logging|train|training|trainer|state|output|outputs|out|err|stdout|stderr|console|nohup|metrics|"
+    "log|logs|logging|train|training|trainer|state|output|outputs|out|errors?|err|stdout|stderr|console|nohup|metrics|"
     "results?|progress|history|summary|scalars|main|runs?|runtime|files|checkpoints?|ckpts?|tb|tensorboard|"
     "events|lightning|wandb|mlruns|mlflow|trackio|vis|data|loss|csv|typescript"
 )

@@ -1,5 +1,6 @@
 """What one file says about one run."""
 
+import math
 from collections.abc import Iterator
 from itertools import islice
 
@@ -13,6 +14,7 @@ from runtop.runs.series import HEAD_POINTS, Series, Storage
 MOST_FACTS = 2000
 MOST_LOSSES = 8
 _STRUCTURED_TEXT = (".jsonl", ".json", ".ndjson")
+_SAME_STEP_SECONDS = 2.0
 _TROUBLE = frozenset(
     {"oom", "comm_error", "device_error", "disk_full", "killed", "crash", "nonfinite", "custom"}
 )
@@ -36,6 +38,7 @@ class Track:
         self._storage = storage
         self._facts: dict[str, Fact] = {}
         self._step: int | None = None
+        self._first_time, self._last_time = math.inf, -math.inf  # of its points
         self._provisional = Batch()
 
     @property
@@ -84,7 +87,11 @@ class Track:
         """Whether this is the file that a restart opened after `earlier`, and not a second record of it."""
         if self.format is not earlier.format:
             return False
-        return self.format is Format.TENSORBOARD or self.attempt > earlier.attempt
+        if self.format is not Format.TENSORBOARD:
+            return self.attempt > earlier.attempt
+        # Every rank may open an events file in one folder, and they all write at once.
+        began_together = abs(self._first_time - earlier._first_time) <= _SAME_STEP_SECONDS
+        return not (began_together and self._first_time < earlier._last_time)
 
     def add(self, batch: Batch) -> None:
         if batch.purge_from is not None:
@@ -99,6 +106,9 @@ class Track:
             if previous is not None:
                 series.share_axes_with(previous)
             previous = series
+            if points.times is not None:
+                self._first_time = min(self._first_time, float(points.times[0]))
+                self._last_time = max(self._last_time, float(points.times[-1]))
             if points.offsets is not None:
                 self.last_offset = max(self.last_offset or 0, int(points.offsets[-1]))
         room = MOST_FACTS - len(self._facts)
