@@ -58,7 +58,7 @@ class Merger:
         self.times = self.merged([stretch.times() for stretch in stretches]) if has_times else None
 
     def merged(self, columns: list[Floats]) -> Floats:
-        return np.concatenate(columns)[self._order]
+        return columns[0] if len(columns) == 1 else np.concatenate(columns)[self._order]
 
 
 def stretch_of_rows(template: Template, rows: list[Row], steps: list[int]) -> Stretch:

@@ -9,6 +9,7 @@ from runtop.parsers.text.lexing.decimals import PADDING, Flags, Words, digit_run
 
 Bytes = NDArray[np.uint8]
 
+_PIECE_BYTES = 1 << 18  # small enough for a piece's arrays to stay in the processor's cache
 _DIGITS = b"0123456789"
 _ZERO, _DOT, _COMMA, _MINUS, _PLUS, _E = b"0.,-+e"
 _POWERS = np.array([10**n for n in range(19)], np.uint64)
@@ -35,7 +36,8 @@ class _Runs:
         self.lengths = self.ends - self.starts
         self.values, self.unusual = digit_runs(data, self.ends, self.lengths)
         after = text.take(self.ends)
-        gaps = np.append(self.starts[1:], 0) - self.ends
+        gaps = np.zeros(len(self.ends), np.int64)
+        np.subtract(self.starts[1:], self.ends[:-1], out=gaps[:-1])
         adjacent, is_point = gaps == 1, after == _DOT
         self.fraction = is_point & adjacent
 
@@ -57,10 +59,26 @@ class _Runs:
 
 def split_block(block: bytes, newlines: Ints | None = None) -> tuple[list[bytes], Floats, Ints, Ints]:
     """For whole, cleaned lines: their skeletons, all numbers, and where each line's start and stop."""
-    data = b"".join((b" " * PADDING, block, b"  "))
+    if newlines is None:
+        newlines = np.flatnonzero(np.frombuffer(block, np.uint8) == 10)
+    cuts = np.searchsorted(newlines, np.arange(_PIECE_BYTES, len(block) - _PIECE_BYTES // 4, _PIECE_BYTES))
+    skeletons: list[bytes] = []
+    pieces = []
+    start = count = 0
+    for ends in filter(len, np.split(newlines, cuts)):
+        stop = ends.item(-1) + 1
+        own, values, firsts, stops = _split_piece(memoryview(block)[start:stop], ends + (PADDING - start))
+        skeletons += own
+        pieces.append((values, firsts + count, stops + count))
+        start, count = stop, count + len(values)
+    values, firsts, stops = map(np.concatenate, zip(*pieces, strict=True))
+    return skeletons, values, firsts, stops
+
+
+def _split_piece(piece: memoryview, line_ends: Ints) -> tuple[list[bytes], Floats, Ints, Ints]:
+    data = b"".join((b" " * PADDING, piece, b"  "))
     buffer = bytearray(data)
     text = np.frombuffer(buffer, np.uint8)
-    line_ends = np.flatnonzero(text == 10) if newlines is None else newlines + PADDING
     runs = _Runs(data, text)
     last = np.flatnonzero(~runs.joined)
     first = np.append(0, last + 1)[:-1]
@@ -77,11 +95,11 @@ def split_block(block: bytes, newlines: Ints | None = None) -> tuple[list[bytes]
 
     # Everything in a number but its marker becomes a digit, and the digits are then deleted.
     text[starts[negative] - 1] = _ZERO
-    text[runs.ends[np.flatnonzero(runs.joined)]] = _ZERO
+    text[runs.ends.compress(runs.joined)] = _ZERO
     text[runs.ends[np.flatnonzero(runs.exponent)] + 1] = _ZERO
     text[starts] = markers
     text[:PADDING] = _ZERO
-    skeletons = bytes(buffer).translate(None, _DIGITS).split(b"\n")[:-1]
+    skeletons = bytes(buffer.translate(None, _DIGITS)).split(b"\n")[:-1]
 
     stops = np.searchsorted(starts, line_ends)
     firsts = np.append(0, stops[:-1])

@@ -20,7 +20,7 @@ _HAS_WIDE_FLOATS = np.finfo(np.longdouble).nmant in (63, 112)
 def digit_runs(data: bytes, ends: Ints, lengths: Ints) -> tuple[Words, Flags]:
     """The value of each run, and whether it is too large to hold."""
     words = np.ndarray((len(data) - 7,), "<u8", data, strides=(1,))
-    values = _eight_digits(words[ends - 8], lengths)
+    values = _eight_digits(words.take(ends - 8), lengths)
     too_large = lengths > MOST_DIGITS
     for done in (8, 16):
         longer = np.flatnonzero(lengths > done)

@@ -23,23 +23,11 @@ _NOT_MARKERS = bytes(range(6, 256))
 _STRUCTURE = re.compile(rb"[=|\t{#\x80-\xff]")
 _A_DECIMAL = re.compile(rb"\x02(?<![a-f]\x02)(?<!\x01:\x02)(?![a-f])")  # not within a hash or a time of day
 _A_SETTING = re.compile(rb":(?: +[\x01-\x04]| *+\S*+(?: \S++){0,2} *$)")
-_CLUES = (b"  ", b"/s", b"...", b"python", b"run ", b"deepspeed ", b"accelerate ", b"fairseq-", b"size(")
-_WORDS = (
-    b"loss",
-    b"acc",
-    b"epo",
-    b"step",
-    b"iter",
-    b"reward",
-    b"batch",
-    b"score",
-    b"cost",
-    b"nan",
-    b"valid",
-    b"eval",
-    b"test",
-)
-_MAY_MEASURE = re.compile(b"|".join(map(re.escape, _CLUES + _WORDS)))
+# Looked for one by one in a str, which is several times faster than a regex or bytes.
+_MAY_MEASURE = (
+    "  ", "/s", "...", "python", "run ", "deepspeed ", "accelerate ", "fairseq-", "size(",
+    "loss", "acc", "epo", "step", "iter", "reward", "batch", "score", "cost", "nan", "valid", "eval", "test",
+)  # fmt: skip
 _FEWEST_WORDS = 4
 
 
@@ -142,7 +130,7 @@ def _is_prose(skeleton: bytes) -> bool:
         _STRUCTURE.search(skeleton)
         or _A_DECIMAL.search(skeleton)
         or _A_SETTING.search(skeleton)
-        or _MAY_MEASURE.search(skeleton.lower())
+        or any(map(skeleton.decode("latin-1").lower().__contains__, _MAY_MEASURE))
     )
 
 

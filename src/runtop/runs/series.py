@@ -120,6 +120,8 @@ class Series:
     def share_axes_with(self, other: "Series") -> None:
         """Metrics of one line have equal steps and times, which are two thirds of their memory."""
         ours, theirs = self._recent, other._recent
+        if len(ours) > 2 * _FEWEST_POINTS:
+            return  # so long a series is one of few, and comparing it would cost more than it saves
         if np.array_equal(ours.steps, theirs.steps) and ours.times.tobytes() == theirs.times.tobytes():
             self._recent = Columns(theirs.steps, theirs.times, ours.values)
 

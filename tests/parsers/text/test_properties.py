@@ -1,5 +1,6 @@
 import math
 import random
+from unittest import mock
 
 import pytest
 from hypothesis import given, settings
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from runtop.model.config import Config
 from runtop.parsers.text import parser
 from runtop.parsers.text.following.placing import Placer
-from runtop.parsers.text.lexing.bulk import split_block
+from runtop.parsers.text.lexing import bulk
 from runtop.parsers.text.lexing.numbers import split_numbers
 from tests.parsers.formats.outcome import cut
 from tests.parsers.text.reading import Outcome, read
@@ -58,9 +59,13 @@ NUMBER_LIKE = st.one_of(
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
-@given(st.lists(st.lists(NUMBER_LIKE, max_size=4).map(" ".join), min_size=1, max_size=5))
-def test_a_block_is_lexed_as_its_lines_are(texts):
-    skeletons, values, firsts, stops = split_block("".join(f"{text}\n" for text in texts).encode())
+@given(
+    st.sampled_from([8, 40, 1 << 18]),
+    st.lists(st.lists(NUMBER_LIKE, max_size=4).map(" ".join), min_size=1, max_size=5),
+)
+def test_a_block_is_lexed_as_its_lines_are(piece_bytes, texts):
+    with mock.patch.object(bulk, "_PIECE_BYTES", piece_bytes):
+        skeletons, values, firsts, stops = bulk.split_block("".join(f"{text}\n" for text in texts).encode())
     found = [(s, values[a:b].tolist()) for s, a, b in zip(skeletons, firsts, stops, strict=True)]
     assert repr(found) == repr([split_numbers(text.encode()) for text in texts])
 
