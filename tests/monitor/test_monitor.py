@@ -7,7 +7,7 @@ from runtop.model.alert_settings import AlertSettings
 from runtop.model.config import Config
 from runtop.model.options import Options
 from runtop.model.view import CurveRequest, LogRequest, View
-from runtop.monitor import file_source, watched
+from runtop.monitor import answers, file_source, watched
 from runtop.monitor.monitor import Monitor
 from tests.support import eventually, loss_at, steps, trainer_state
 
@@ -238,3 +238,15 @@ def test_a_view_gets_curves_a_log_and_a_comparison(live):
     assert sum(each.count for each in seen.curves[0].bins) == 200
     assert [row.text for row in seen.log.rows] == steps(198, 200).splitlines()
     assert seen.comparison[1].first_difference == 100
+
+
+def test_a_search_goes_on_between_snapshots(live, monkeypatch):
+    monkeypatch.setattr(answers, "_LOG_SECONDS", 0.0)
+    live.append("a.log", "needle\n" + steps(1, 5) + "".join(f"{'hay ' * 50}{n:x}z\n" for n in range(15_000)))
+    live.at_step(5)
+    view = View(log=LogRequest("a.log", 3, search="needle", seek=-1))
+    first = live.monitor.snapshot(view).log
+    assert first.searching and 0 < first.searched < 1
+    for _ in range(100):
+        live.monitor.poll(0.0)
+    assert live.monitor.snapshot(view).log.match == 0

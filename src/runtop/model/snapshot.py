@@ -113,6 +113,7 @@ class LogWindow(Struct, frozen=True, omit_defaults=True):
     searching: bool = False  # a search or filter is still working through the file
     match: int | None = None  # offset of the row that `seek` found
     note: str = ""  # "no match", or why nothing can be shown
+    searched: float = 0.0  # share of the file, while `searching`
 
 
 class PhaseChange(Struct, frozen=True):

@@ -22,6 +22,11 @@ class Sieve:
         self._problems_only = problems_only
         self._barren: dict[int, int] = {}  # by stretch, a bit for each page that holds nothing
 
+    @property
+    def progress(self) -> float:
+        """The share of the file that has been looked at."""
+        return min(1.0, len(self._barren) * PAGES_PER_STRETCH / max(1, self._pages.count))
+
     def passes(self, row: Row) -> bool:
         return (not self._search or row.holds(self._search)) and not (
             self._problems_only and row.level == "plain"

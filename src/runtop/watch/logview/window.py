@@ -36,7 +36,10 @@ class Window:
             note = "no warnings or errors"
         shown = tuple(row.shown for row in rows)
         note = note or self._pages.content.problem or ""
-        return LogWindow(self._request, path, shown, self._size, at_end, self._unfinished, match, note)
+        searched = (self._sought or self._shown).progress if self._unfinished else 0.0
+        return LogWindow(
+            self._request, path, shown, self._size, at_end, self._unfinished, match, note, searched
+        )
 
     def _top(self) -> int:
         """The offset of the top row, before it is moved up to fill the height."""
