@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from runtop.tui.actions import charts, log, moving, runs, typing
 from runtop.tui.actions.moving import FAR, move, open_page
+from runtop.tui.panes.banners import shown_banners
 from runtop.tui.scene import Scene
 from runtop.tui.state import Page
 
@@ -153,7 +154,12 @@ def binding_for(page: Page, key: str) -> Binding | None:
 def hints(scene: Scene) -> list[tuple[str, str, str]]:
     """For the footer: each key, how it is written and its word. Keys that would do nothing are left out."""
     page, run = scene.state.page, scene.run
-    idle = {"c": not runs.has_banners(scene), "v": not scene.marked, "J": not (run and run.job)}
+    idle = {
+        "c": not shown_banners(scene),
+        "v": not scene.marked,
+        "J": not (run and run.job),
+        "f": page == "log" and len(scene.detail.logs) < 2,
+    }
     offered = []
     for key in _FOOTERS.get(page, "escape ? q").split() if run or page != "overview" else ("?", "q"):
         if (binding := binding_for(page, key)) and not idle.get(key):

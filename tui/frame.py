@@ -11,7 +11,7 @@ from runtop.tui.pages.gpus import gpus_page
 from runtop.tui.pages.help import help_page
 from runtop.tui.pages.info import info_page, skipped_page
 from runtop.tui.pages.overview import overview
-from runtop.tui.panes.banners import banner_lines, live_banners, old_banners, outage_lines
+from runtop.tui.panes.banners import banner_lines, live_banners, outage_lines, shown_banners
 from runtop.tui.panes.bars import footer, header
 from runtop.tui.panes.log import log_pane
 from runtop.tui.scene import Scene
@@ -35,7 +35,7 @@ def compose(scene: Scene) -> list[Line]:
     page, height = scene.state.page, scene.height
     top = [header(scene)] if not scene.narrow and height >= 10 else []
     bottom = [footer(scene, hints(scene), with_flags=not top)] if height >= 3 else []
-    banners = live_banners(scene) + (old_banners(scene) if scene.narrow and page == "overview" else [])
+    banners = shown_banners(scene) if scene.narrow and page == "overview" else live_banners(scene)
     room = min(6, max(1, height // 3 if scene.narrow else height // 6)) if page == "overview" else 2
     if page != "alerts":
         top += banner_lines(banners, scene.width, room)

@@ -45,15 +45,6 @@ def put(text: str, style: str = "", width: int | None = None, *, right: bool = F
     return Span(" " * (width - cells) + text if right else text + " " * (width - cells), style, width)
 
 
-def put_name(name: str, style: str, width: int) -> Span:
-    """Long names lose their middle, since those of one sweep differ at either end."""
-    name = _drawable(name)
-    if _cells(name) > width > 6:
-        head = (width - 1) // (3 if "/" in name else 2)  # a path says most at its end
-        name = f"{set_cell_size(name, head)}…{set_cell_size(name[::-1], width - 1 - head)[::-1]}"
-    return put(name, style, width)
-
-
 def gap(width: int = 1) -> Span:
     return Span(" " * width, "", max(0, width))
 

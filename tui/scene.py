@@ -75,6 +75,14 @@ class Scene:
         by_id = {run.id: run for run in self.snapshot.runs} if self.state.marked else {}
         return [by_id[run_id] for run_id in self.state.marked if run_id in by_id]
 
+    @cached_property
+    def run_names(self) -> frozenset[str]:
+        return frozenset(run.name for run in self.snapshot.runs)
+
+    @cached_property
+    def metric_names(self) -> frozenset[str]:
+        return frozenset(metric.name for metric in self.detail.metrics)
+
     def detail_of(self, run: RunSummary) -> RunDetail:
         self._details[run.id] = None
         return self.store.details.get(run.id) or RunDetail(run.id, metrics=run.headline)

@@ -137,3 +137,10 @@ def test_a_kept_chart_looks_like_a_fresh_one(look, newest):
     sitting = look(cluster)
     cluster.add("job", {"loss": [*points, (1004, newest)]})
     assert sitting.settle().text == look(cluster).text
+
+
+@pytest.mark.parametrize("slow_steps", [5, 30, 48, 70, 100])
+def test_a_sparkline_shows_a_slowdown_wherever_in_its_last_cell_it_began(look, slow_steps):
+    speeds = [(step, (700 if step > 1200 - slow_steps else 2000) + step * 7 % 50) for step in range(1, 1201)]
+    spark = look(Cluster().add("job", {"tok/s": speeds}), (30, 12)).line_with("tok/s").split()[-1]
+    assert spark[-1] < spark[0]

@@ -60,3 +60,18 @@ def test_a_run_that_shares_its_file_shows_its_own_lines(read, old_log):
     old_log("metrics.csv", "".join(["step,loss\n", *rows[:100], "step,loss\n", *rows[100:]]))
     sitting = read((80, 24)).press("L")
     assert {sitting.press(key).lines[-2].strip() for key in "]["} == {"100,4.00", "100,8.00"}
+
+
+@pytest.mark.parametrize("width", [30, 80])
+def test_a_match_far_to_the_right_is_scrolled_into_sight(read, old_log, width):
+    old_log("train.log", f"{steps(1, 50)}{'hay ' * 60}needle {'hay ' * 30}\n{steps(51, 100)}")
+    sitting = read((width, 24)).press("L", "/", *"needle", "enter")
+    assert "needle" in sitting.chosen
+    assert "step=100 " in sitting.press("G").text
+
+
+def test_a_narrow_log_page_shows_more_than_dates(read, old_log):
+    old_log("train.log", "".join(f"2031-05-06 07:08:09.123 step={step} loss=2.5\n" for step in range(1, 30)))
+    sitting = read((30, 12)).press("L")
+    assert "step=29 loss=2.5" in sitting.text
+    assert "2031-05-06 07:08:09.123" in sitting.press("k", "enter").text

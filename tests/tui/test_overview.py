@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from runtop.model.alert import AlertChange
 from runtop.model.snapshot import Problem
-from tests.tui.cluster import NAN, NOW, Cluster, busy_cluster, gpu, healthy
+from tests.tui.cluster import NAN, NOW, SLOW, Cluster, busy_cluster, gpu, healthy
 
 SIZES = [(30, 12), (40, 24), (79, 20), (80, 24), (120, 30), (160, 45)]
 
@@ -144,3 +144,28 @@ def test_nan_is_a_mark_in_a_sparkline(look):
     assert re.search(
         "loss +1 +▇+▄+×+▁+$", look(Cluster().add("job", {"loss": points}), (40, 8)).line_with("loss")
     )
+
+
+def test_a_narrow_banner_keeps_its_evidence_beside_a_long_name(look):
+    slow = replace(SLOW, metric="samples_per_sec", detail="samples_per_sec 2046 to 680.7")
+    cluster = Cluster().add("a-very-long-name-for-a-run", healthy(600), alerts=(NAN, slow), total_steps=5740)
+    sitting = look(cluster, (40, 24))
+    assert sitting.line_with("last good 1187 at 539").startswith("   a-v")
+    assert sitting.line_with("2046 to 680.7").startswith("   a-v")
+    assert " 600  10%" in sitting.chosen
+
+
+def test_a_run_without_metrics_shows_its_facts(look):
+    cluster = Cluster().add("shapes", {}, "stopped", detail={"facts": {"parameters": 1_234_567}})
+    assert "no metrics · parameters 1,234,567" in look(cluster, (80, 24)).text
+
+
+def test_the_list_of_alerts_keeps_its_place_over_a_visit_to_one(look):
+    sitting = look(Cluster().add("job", healthy(600), alerts=(NAN, SLOW)))
+    assert SLOW.message in sitting.press("a", "j", "enter", "escape").chosen
+
+
+def test_a_flag_stands_apart_from_the_keys(look):
+    cluster = Cluster().add("job", healthy(5))
+    cluster.changes["loading"] = 0.81
+    assert all(" loading 81%" in look(cluster, (width, 12)).lines[-1] for width in range(30, 60))

@@ -1,6 +1,8 @@
 """In the log. A move is a number of rows from a known one, and `settle` takes in where that led."""
 
-from runtop.tui.panes.log import window_of
+from runtop.model.snapshot import LogWindow
+from runtop.tui.lines import widest
+from runtop.tui.panes.log import undated, window_of
 from runtop.tui.scene import Scene
 from runtop.tui.state import LogPosition
 
@@ -18,12 +20,9 @@ def settle(scene: Scene) -> None:
         place.seek, place.note = 0, "no match" if place.anchor is None else "no more matches"
         place.scroll = 0 if place.anchor is None else -(place.cursor or 0)
     elif place.seek:
-        place.seek, place.anchor, place.jump, place.scroll = (
-            0,
-            window.match,
-            window.match,
-            -(asked.height // 3),
-        )
+        place.anchor = place.jump = window.match
+        place.seek, place.scroll = 0, -(asked.height // 3)
+        place.column = _column_of_match(scene, window)
     elif place.anchor is not None and window.rows:
         place.anchor, place.scroll = window.rows[0].offset, 0
         if place.jump is not None:
@@ -64,7 +63,7 @@ def turn_page(scene: Scene, by: int) -> None:
 def go_to_end(scene: Scene, direction: int) -> None:
     place = scene.state.log
     place.anchor = place.cursor = 0 if direction < 0 else None
-    place.scroll, place.seek, place.jump, place.note = 0, 0, None, ""
+    place.scroll, place.seek, place.jump, place.note, place.column = 0, 0, None, "", 0
 
 
 def shift(scene: Scene, by: int) -> None:
@@ -123,6 +122,16 @@ def next_file(scene: Scene) -> None:
         return
     index = logs.index(window.file) + 1 if window and window.file in logs else 1
     scene.state.log = LogPosition(logs[index % len(logs)], problems_only=scene.state.log.problems_only)
+
+
+def _column_of_match(scene: Scene, window: LogWindow) -> int:
+    """Where to scroll sideways, so that the match is in sight."""
+    search = scene.state.typed["search"].lower()
+    rows = map(undated, window.rows) if scene.narrow else window.rows
+    text = next((row.text for row in rows if row.offset == window.match), "").lower()
+    at = text.find(search)
+    is_in_sight = at < 0 or widest([text[: at + len(search)]]) < scene.width - _SHIFT_COLUMNS // 2
+    return 0 if is_in_sight else max(0, at - scene.width // 3)
 
 
 def _stop_following(scene: Scene) -> None:

@@ -2,7 +2,7 @@
 
 from runtop.tui.actions import charts, log, moving, runs
 from runtop.tui.lines import Target
-from runtop.tui.panes.banners import live_banners, old_banners
+from runtop.tui.panes.banners import shown_banners
 from runtop.tui.scene import Scene
 
 _WHEEL_ROWS = 3
@@ -19,7 +19,7 @@ def click(scene: Scene, target: Target, column: int) -> None:
         case "metric":
             state.focus, state.metric = "metrics", target.name
         case "banner":
-            for banner in live_banners(scene) + old_banners(scene):
+            for banner in shown_banners(scene):
                 if banner.target == target:
                     runs.open_alert(scene, banner)
         case "alert" if state.alert == target.number:

@@ -17,7 +17,9 @@ def open_page(scene: Scene, page: Page) -> None:
     elif page not in ("gpus", "skipped", "help", "alerts"):
         return
     state.trail = [*(earlier for earlier in state.trail if earlier != page), state.page]
-    state.page, state.alert, state.tops["page"] = page, 0, 0
+    state.page, state.tops["page"] = page, 0
+    if page == "alerts":
+        state.alert = 0
 
 
 def back(scene: Scene) -> None:
@@ -37,7 +39,7 @@ def back(scene: Scene) -> None:
 def select_run(scene: Scene, run_id: str) -> None:
     state = scene.state
     if scene.run is None or scene.run.id != run_id:
-        state.log = LogPosition()
+        state.log, state.alert = LogPosition(), 0  # its alerts move to the top of their list
         state.chart.zoom = state.chart.cursor = None
     state.run = run_id
 

@@ -3,7 +3,7 @@
 from runtop.tui.actions.moving import move_run, open_page, select_run
 from runtop.tui.order import ORDERS
 from runtop.tui.pages.alerts import listed_alerts
-from runtop.tui.panes.banners import Banner, live_banners, old_banners
+from runtop.tui.panes.banners import Banner, shown_banners
 from runtop.tui.scene import Scene
 from runtop.tui.state import LogPosition, Page
 
@@ -38,7 +38,7 @@ def compare(scene: Scene) -> None:
 
 
 def clear_banners(scene: Scene) -> None:
-    if banners := live_banners(scene) + old_banners(scene):
+    if banners := shown_banners(scene):
         scene.state.dismissed |= {banner.key for banner in banners}
         scene.state.message = "cleared; a lists the alerts"
 
@@ -85,7 +85,3 @@ def read_job_gpus(scene: Scene) -> None:
 def pause(scene: Scene) -> None:
     scene.state.paused = not scene.state.paused
     scene.store.take(scene.store.latest, paused=scene.state.paused)
-
-
-def has_banners(scene: Scene) -> bool:
-    return bool(old_banners(scene) or live_banners(scene))

@@ -54,10 +54,12 @@ def _clamped(share: float) -> float:
 
 
 def _telling_values(bins: Sequence[Bin]) -> list[float]:
+    """A bin's mean, or its spike. An extreme at the level of the bin before is only the past of a change."""
     ranges = sorted(each.high - each.low for each in bins if not math.isnan(each.mean))
     far = _SPIKE_RANGES * ranges[len(ranges) // 2] if ranges else 0.0
     values = []
-    for each in bins:
+    for before, each in zip((None, *bins), bins, strict=False):
         extreme = each.high if each.high - each.mean >= each.mean - each.low else each.low
-        values.append(extreme if abs(extreme - each.mean) > far else each.mean)
+        is_past = before is not None and abs(extreme - before.mean) <= far
+        values.append(extreme if abs(extreme - each.mean) > far and not is_past else each.mean)
     return [value if math.isfinite(value) else math.nan for value in values]

@@ -6,7 +6,8 @@ from runtop.model.snapshot import Bin
 from runtop.tui import theme
 from runtop.tui.charts.axes import clock
 from runtop.tui.charts.chart import nearest
-from runtop.tui.lines import Line, Target, aimed, fit, flowed, gap, indented, put, put_name, widest
+from runtop.tui.lines import Line, Target, aimed, fit, flowed, gap, indented, put
+from runtop.tui.names import snug_name
 from runtop.tui.panes import metrics, parts, plots
 from runtop.tui.panes.plots import Series
 from runtop.tui.scene import Scene
@@ -19,9 +20,7 @@ def chart_page(scene: Scene, height: int) -> list[Line]:
     place = f"{scene.metrics.index(scene.metric) + 1} of {len(scene.metrics)}"
     loading = "still loading" if scene.run.loading else ""
     note = " · ".join(filter(None, [loading, plots.option_notes(scene), "" if scene.narrow else place]))
-    name = put_name(
-        scene.run.name, theme.STRONG, min(widest([scene.run.name]), max(8, scene.width - len(note) - 8))
-    )
+    name = snug_name(scene.run.name, theme.STRONG, max(8, scene.width - len(note) - 8), scene.run_names)
     title = parts.heading([name], scene.width, [put(note, theme.ACCENT)] if note else None)
     readings = indented(flowed(_readings(scene, series), gap(3), scene.width - 1))[: max(1, height // 4)]
     lines, scene.drawing = plots.plot(
@@ -34,13 +33,12 @@ def _readings(scene: Scene, series: list[Series]) -> list[Line]:
     cursor = scene.state.chart.cursor
     readings: list[Line] = []
     for each, curve in zip(series, plots.curves_of(scene, series, scene.width - 1), strict=True):
-        name = f"{each.label} {each.run.name}" if each.label else each.metric.name
-        label = put_name(name, f"bold {each.colour}", min(widest([name]), max(8, scene.width // 2)))
+        label = _label(scene, each)
         if cursor is None:
-            readings.append([label, gap(), parts.value_of(each.metric)])
+            readings.append([*label, gap(), parts.value_of(each.metric)])
         elif curve and curve.bins:
             there = nearest(curve.bins, cursor)
-            readings.append([label, gap(), *_value(there, each.metric.unit)])
+            readings.append([*label, gap(), *_value(there, each.metric.unit)])
             readings.append([put(_place(there, is_time=scene.state.chart.axis == "time"), theme.FAINT)])
     if series and series[0].label:
         readings.insert(0, [put(series[0].metric.name, theme.STRONG)])
@@ -50,6 +48,13 @@ def _readings(scene: Scene, series: list[Series]) -> list[Line]:
         notes = [f"{name} {parts.value_text(value)}" for name, value in extremes if value is not None]
         readings += [[put(note, theme.FAINT)] for note in (*notes, parts.counted(metric.count, "point"))]
     return readings
+
+
+def _label(scene: Scene, series: Series) -> Line:
+    style, most = f"bold {series.colour}", max(8, scene.width // 2)
+    if series.label:
+        return [put(f"{series.label} ", style), snug_name(series.run.name, style, most - 2, scene.run_names)]
+    return [snug_name(series.metric.name, style, most, scene.metric_names)]
 
 
 def _value(there: Bin, unit: str | None) -> Line:

@@ -12,12 +12,12 @@ from runtop.tui.lines import (
     gap,
     indented,
     put,
-    put_name,
     table,
     widest,
     width_of,
     wrapped,
 )
+from runtop.tui.names import put_name
 from runtop.tui.pages.document import document, entries, section
 from runtop.tui.panes import parts, plots
 from runtop.tui.scene import Scene
@@ -33,7 +33,7 @@ def compare_page(scene: Scene, height: int) -> list[Line]:
     runs = scene.store.latest.comparison
     if runs and runs[0].id == scene.compared[0] and {run.id for run in runs} <= set(scene.compared):
         lines = [
-            *_results(runs, scene.width),
+            *_results(runs, scene.width, has_loss=any(run.loss for run in scene.marked)),
             *section("Phases", _phases(runs, scene.width)),
             *section("Facts and flags that differ", _differences(runs, scene.width)),
         ]
@@ -50,16 +50,16 @@ def compare_page(scene: Scene, height: int) -> list[Line]:
                 [put(note, theme.ACCENT)] if note else None,
             )
         ]
-        chart += indented(flowed(plots.legend(series, scene.width), gap(3), scene.width - 1))[:3]
+        chart += plots.legend(series, scene.width, 3)
         chart += plots.plot(
             scene, series, scene.width - 1, max(height // 2, height - len(lines) - 2) - len(chart)
         )[0]
     return chart + document(scene, "compare", lines, height - len(chart))
 
 
-def _results(runs: Sequence[ComparedRun], width: int) -> list[Line]:
+def _results(runs: Sequence[ComparedRun], width: int, *, has_loss: bool) -> list[Line]:
     """A table or, where that is too wide, a few lines for each run."""
-    results = [_result(run, is_baseline=index == 0) for index, run in enumerate(runs)]
+    results = [_result(run, is_baseline=index == 0, has_loss=has_loss) for index, run in enumerate(runs)]
     titles = [
         put(title * any(result[at].width for result in results), theme.FAINT)
         for at, title in enumerate(_TITLES)
@@ -68,28 +68,32 @@ def _results(runs: Sequence[ComparedRun], width: int) -> list[Line]:
     names = min(widest(run.name for run in runs) + 3, width - width_of(columns[0]) - 2)
     if names >= min(16, widest(run.name for run in runs)):
         labels = [
-            put("run", theme.FAINT, names),
-            *(_label(run, index, names) for index, run in enumerate(runs)),
+            [put("run", theme.FAINT, names)],
+            *(_label(runs, index, names) for index in range(len(runs))),
         ]
-        return [[gap(), label, gap(), *row] for label, row in zip(labels, columns, strict=True)]
+        return [[gap(), *label, gap(), *row] for label, row in zip(labels, columns, strict=True)]
     lines: list[Line] = []
-    for index, (run, result) in enumerate(zip(runs, results, strict=True)):
+    for index, result in enumerate(results):
         cells = (
             [put(f"{title} ", theme.FAINT), cell]
             for title, cell in zip(_TITLES, result, strict=True)
             if cell.width
         )
-        lines += [gap(), _label(run, index, width - 1)], *indented(flowed(cells, gap(2), width - 3), 3)
+        lines += [gap(), *_label(runs, index, width - 1)], *indented(flowed(cells, gap(2), width - 3), 3)
     return lines
 
 
-def _label(run: ComparedRun, index: int, width: int) -> Span:
-    return put_name(f"{index + 1} {run.name}", theme.run_colour(index), width)
+def _label(runs: Sequence[ComparedRun], index: int, width: int) -> Line:
+    number = put(f"{index + 1} ", theme.run_colour(index))
+    names = frozenset(run.name for run in runs)
+    return [number, put_name(runs[index].name, number.style, width - number.width, names)]
 
 
-def _result(run: ComparedRun, *, is_baseline: bool) -> list[Span]:
+def _result(run: ComparedRun, *, is_baseline: bool, has_loss: bool) -> list[Span]:
     verdict = put("identical", theme.GOOD) if run.identical else put("none in common", theme.FAINT)
-    if run.first_difference is not None:
+    if not has_loss:
+        verdict = put("")
+    elif run.first_difference is not None:
         verdict = put(f"differ from step {run.first_difference:,}", theme.WARNING)
     speed = (
         ""
@@ -102,7 +106,7 @@ def _result(run: ComparedRun, *, is_baseline: bool) -> list[Span]:
     return [
         put(loss, theme.STRONG),
         put("" if run.common_step is None else f"{run.common_step:,}"),
-        put("baseline", theme.FAINT) if is_baseline else verdict,
+        put("baseline", theme.FAINT) if is_baseline and has_loss else verdict,
         put(speed),
         put("") if is_baseline else _change(run.speed_change_percent),
         put("" if is_baseline or run.time_ratio is None else f"{run.time_ratio:.2f}×"),

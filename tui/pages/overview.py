@@ -4,16 +4,12 @@ from runtop.tui import theme
 from runtop.tui.lines import (
     Line,
     beside,
-    flowed,
-    gap,
-    indented,
     joined,
     padded,
     put,
-    put_name,
-    widest,
     width_of,
 )
+from runtop.tui.names import snug_name
 from runtop.tui.pages.side import side_pane
 from runtop.tui.pages.waiting import waiting
 from runtop.tui.panes import gpus, metrics, parts, plots
@@ -45,9 +41,7 @@ def overview(scene: Scene, height: int) -> list[Line]:
     # Beneath the table, so that the table holds still as the selection passes over old crashes.
     notes = banner_lines(old_banners(scene), scene.width, min(2, room // 4))
     if scene.marked and scene.metric:
-        notes += indented(
-            flowed(plots.legend(plots.series_of(scene, scene.metric), scene.width), gap(3), scene.width)[:2]
-        )
+        notes += plots.legend(plots.series_of(scene, scene.metric), scene.width, 2)
     body, shown = (_dashboard if is_wide else _standard)(scene, room - len(notes) - 1)
     return runs + padded([_run_heading(scene, shown), *notes, *body], room) + machine
 
@@ -81,7 +75,6 @@ def _dashboard(scene: Scene, height: int) -> tuple[list[Line], range]:
     lines, shown = (
         chart_grid(scene, height - bottom) if scene.metrics else ([metrics.no_metrics(scene)], range(0))
     )
-
     return lines + _lower_panes(scene, bottom), shown
 
 
@@ -127,7 +120,7 @@ def _run_heading(scene: Scene, shown: range) -> Line:
     notes = [plots.option_notes(scene), pattern and f"/{pattern}", place and f"metrics {place}"]
     note = joined(([put(text, theme.ACCENT)] for text in notes if text), parts.DOT, scene.width // 2)
     facts = [
-        [put_name(run.name, theme.STRONG, min(widest([run.name]), scene.width - width_of(note) - 8))],
+        [snug_name(run.name, theme.STRONG, scene.width - width_of(note) - 8, scene.run_names)],
         [parts.state_word(run)],
         [put("still loading", theme.ACCENT)] if run.loading else [],
         [put(parts.job_text(run))] if run.job else [],

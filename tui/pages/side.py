@@ -3,7 +3,8 @@
 from runtop.model.kinds import LIVE_STATES
 from runtop.model.snapshot import Metric, RunSummary
 from runtop.tui import theme
-from runtop.tui.lines import Line, Target, aimed, gap, joined, padded, put, put_name, widest, width_of
+from runtop.tui.lines import Line, Span, Target, aimed, gap, joined, padded, put, widest, width_of
+from runtop.tui.names import put_name
 from runtop.tui.panes import gpus, metrics, parts
 from runtop.tui.panes.log import log_pane
 from runtop.tui.panes.plots import tile
@@ -81,19 +82,30 @@ def _heading(scene: Scene, run: RunSummary, *, folded: bool) -> Line:
         if scene.width >= 38 or not facts:
             facts.append(put(outlook.text, outlook.style, 10, right=True))
     else:
-        steps, percent = put(parts.steps_text(run), theme.FAINT), put(parts.percent_text(run))
-        room = scene.width - 5 - min(widest([run.name]), scene.width // 3 + 2)
-        # The most wanted first; they are shown in another order.
-        wanted = [percent, outlook, steps] if percent.width else [steps, outlook]
-        kept = joined(([span] for span in wanted if span.width), gap(2), room)
-        facts = joined(([span] for span in (steps, percent, outlook) if span in kept), gap(2), room)
+        facts = _progress(run, outlook, scene.width - 5 - min(widest([run.name]), scene.width // 3 + 2))
     return [
         parts.pointer(chosen=chosen, focused=scene.state.focus == "runs"),
         parts.state_glyph(run),
         mark_of(scene, run),
         put_name(
-            run.name, parts.name_style(run, chosen=chosen or not folded), scene.width - 5 - width_of(facts)
+            run.name,
+            parts.name_style(run, chosen=chosen or not folded),
+            scene.width - 5 - width_of(facts),
+            scene.run_names,
         ),
         gap(),
         *facts,
     ]
+
+
+def _progress(run: RunSummary, outlook: Span, room: int) -> Line:
+    """The fullest account that fits."""
+    steps, step = (put(parts.steps_text(run, total=total), theme.FAINT) for total in (True, False))
+    percent = put(parts.percent_text(run))
+    accounts = [[steps, percent, outlook], [step, percent, outlook]]
+    accounts += [[percent, outlook], [percent]] if percent.width else [[step]]
+    for account in accounts:
+        spans = [span for span in account if span.width]
+        if width_of(spans) + 2 * (len(spans) - 1) <= room:
+            return joined(([span] for span in spans), gap(2), room)
+    return []

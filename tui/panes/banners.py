@@ -9,10 +9,13 @@ from runtop.model.kinds import LIVE_STATES, SEVERITY_RANK
 from runtop.model.snapshot import RunSummary
 from runtop.tui import theme
 from runtop.tui.lines import Line, Target, aimed, put, spread, text_of, width_of, wrapped
+from runtop.tui.names import snug_name
 from runtop.tui.scene import Scene
 from runtop.tui.state import BannerKey
 
 _WHEN = re.compile(r" (?:since|at|after|from) step .*")
+_LEAST_NAME = 10
+_LEAST_DETAIL = 23
 
 
 class Banner(NamedTuple):
@@ -52,6 +55,10 @@ def old_banners(scene: Scene) -> list[Banner]:
     return _showing(scene, (Banner(run, alert) for alert in run.alerts))
 
 
+def shown_banners(scene: Scene) -> list[Banner]:
+    return live_banners(scene) + old_banners(scene)
+
+
 def banner_lines(banners: list[Banner], width: int, room: int) -> list[Line]:
     """As many banners as fit, and then as much of their evidence."""
     heads: list[list[str]] = []
@@ -68,14 +75,13 @@ def banner_lines(banners: list[Banner], width: int, room: int) -> list[Line]:
         loud = f"bold {style}" if is_critical else style
         rows = [[put(f" {' ' if at else glyph} {text}", loud)] for at, text in enumerate(head)]
         name = _name_unless_in(head, banner)
-        rest = " · ".join(filter(None, [name, banner.alert.detail]))
-        rest = name if name and len(rest) > width - 3 and width - len(name) < 26 else rest
+        evidence = _evidence(name, banner.alert, width - 3)
         left = width - width_of(rows[-1]) - 3
-        if rest and spare and left < min(len(rest), 40):
-            rows.append([put(f"   {rest}", style)])
+        if evidence and spare and left < min(len(evidence), 40):
+            rows.append([put(f"   {evidence}", style)])
             spare -= 1
-        elif rest and left >= min(len(rest), 8):
-            rows[-1].append(put(f" · {rest}", style))
+        elif evidence and left >= min(len(evidence), 8):
+            rows[-1].append(put(f" · {_evidence(name, banner.alert, left)}", style))
         lines += [aimed(_filled(row, width), banner.target) for row in rows]
     if lines and (hidden := len(banners) - len(heads)):
         more = f" +{hidden} more "
@@ -116,6 +122,19 @@ def _head(banner: Banner, width: int) -> list[str]:
         together = [message[: when.start()], when[0].strip()]
         lines = together if len(together[1]) <= width - 3 else lines
     return (lines or [""]) if len(lines) <= 2 else [lines[0], " ".join(lines[1:])]
+
+
+def _evidence(name: str, alert: Alert, room: int) -> str:
+    """The run's name and the detail. Each gives up some of itself before the other is left out."""
+    detail = alert.detail
+    if alert.metric and put(f"{name} · {detail}").width > room:
+        detail = detail.removeprefix(f"{alert.metric} ")
+    if not name or not detail:
+        return detail or snug_name(name, "", room).text
+    whole = put(name).width
+    if (for_name := room - 3 - put(detail).width) >= min(whole, _LEAST_NAME):
+        return f"{snug_name(name, '', for_name).text} · {detail}"
+    return f"{name} · {detail}" if room - whole >= _LEAST_DETAIL else snug_name(name, "", room).text
 
 
 def _name_unless_in(head: list[str], banner: Banner) -> str:

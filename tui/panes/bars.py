@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from runtop.tui import theme
 from runtop.tui.charts.sparkline import bar
-from runtop.tui.lines import Line, Target, aimed, gap, joined, put, put_name, spread, width_of
+from runtop.tui.lines import Line, Target, aimed, gap, joined, put, spread, width_of
+from runtop.tui.names import put_name
 from runtop.tui.panes.parts import counted, state_of
 from runtop.tui.scene import Scene
 
@@ -38,6 +39,7 @@ def footer(scene: Scene, hints: Iterable[tuple[str, str, str]], *, with_flags: b
         room = max(1, scene.width - label.width - 1)
         return [label, put(state.typed[state.prompt][-room:]), put(" ", "reverse")]
     flags = _flags(scene) if with_flags else []
+    flags = flags and [gap(), *flags]
     if state.message:
         return [gap(), put_name(state.message, theme.STRONG, scene.width - 1 - width_of(flags)), *flags]
     keys = [

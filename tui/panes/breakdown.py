@@ -3,7 +3,8 @@
 from runtop.model.snapshot import RunDetail, RunSummary
 from runtop.tui import theme
 from runtop.tui.charts.sparkline import bar
-from runtop.tui.lines import Line, gap, put, put_name, table, widest
+from runtop.tui.lines import Line, gap, put, table, widest
+from runtop.tui.names import put_name
 from runtop.tui.panes.parts import value_of, value_text
 
 
@@ -39,7 +40,7 @@ def phase_bars(detail: RunDetail, width: int) -> list[Line]:
     return [
         [
             gap(),
-            put_name(phase.metric, "", names),
+            put_name(phase.metric, "", names, frozenset(each.metric for each in detail.phases)),
             put(f"{phase.share:.0%}", theme.STRONG, 5, right=True),
             gap(),
             *(bar(phase.share, room, theme.ACCENT) if room >= 4 else []),

@@ -5,7 +5,8 @@ import math
 from runtop.model.machine import Gpu, Host
 from runtop.tui import theme
 from runtop.tui.charts.sparkline import bar, level
-from runtop.tui.lines import Line, Span, Target, aimed, beside, gap, joined, put, put_name, widest, width_of
+from runtop.tui.lines import Line, Span, Target, aimed, beside, gap, joined, put, widest, width_of
+from runtop.tui.names import put_name, snug_name
 from runtop.tui.scene import Scene
 
 _GIB = 2**30
@@ -46,9 +47,7 @@ def host_line(host: Host, width: int) -> Line:
         style = theme.BAD if host.disk_free < _LOW_DISK else ""
         free = put(" free" if width >= 44 else "", theme.FAINT)
         readings.append([put("disk ", theme.FAINT), put(size_text(host.disk_free), style), free])
-    name = (
-        [put_name(host.name, theme.ACCENT, min(20, widest([host.name])))] if host.name and width >= 60 else []
-    )
+    name = [snug_name(host.name, theme.ACCENT, 20)] if host.name and width >= 60 else []
     note = [put(host.gpu_note, theme.FAINT)] if host.gpu_note else []
     return [gap(), *joined([name, *readings, note], gap(2), width - 1)]
 

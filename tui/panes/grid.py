@@ -1,4 +1,4 @@
-"""A page of charts."""
+"""Rows of charts, which scroll."""
 
 import math
 
@@ -19,8 +19,8 @@ def chart_grid(scene: Scene, height: int) -> tuple[list[Line], range]:
 
     rows = max(1, min(height // _LEAST_HEIGHT, math.ceil(len(metrics) / 3)))
     columns = max(1, min(scene.width // _LEAST_WIDTH, math.ceil(len(metrics) / rows)))
-    first = chosen - chosen % (rows * columns)
-    shown = range(first, min(len(metrics), first + rows * columns))
+    visible = scene.visible("grid", math.ceil(len(metrics) / columns), rows, chosen // columns)
+    shown = range(visible.start * columns, min(len(metrics), visible.stop * columns))
     scene.page_rows |= {"metrics": rows * columns, "grid columns": columns}
 
     width = scene.width // columns

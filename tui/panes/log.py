@@ -4,12 +4,13 @@ import re
 
 from msgspec.structs import replace
 
-from runtop.model.formatting import inert
+from runtop.model.formatting import format_progress, inert
 from runtop.model.snapshot import LogRow, LogWindow
 from runtop.model.view import LogRequest
 from runtop.tui import theme
-from runtop.tui.lines import Line, Target, aimed, fit, put, put_name, spread, widest, width_of
-from runtop.tui.panes.parts import heading, pointer
+from runtop.tui.lines import Line, Target, aimed, fit, joined, put, spread, widest, width_of
+from runtop.tui.names import snug_name
+from runtop.tui.panes.parts import DOT, heading, pointer
 from runtop.tui.scene import Scene
 from runtop.tui.state import LogPosition
 
@@ -41,34 +42,39 @@ def log_pane(scene: Scene, width: int, height: int, *, full: bool = False) -> li
         width=max(8, width - 2),
     )
     window = window_of(scene)
-    status = _status(window, place, search) if window and full else []
+    status = _status(window, place, search, width - 12) if window and full else []
     file = window.file if window else ""
-    name = put_name(file, theme.FAINT, min(widest([file]), width - width_of(status) - 12))
+    name = snug_name(file, theme.FAINT, width - width_of(status) - 12)
     title = heading([put("log ", theme.STRONG), name], width, status)
     if window is None:
         return [title]
     if not window.rows:
-        return [
-            title,
-            [put(f" {window.note or ('reading…' if window.searching else 'no lines')}", theme.FAINT)],
-        ]
+        note = window.note or ("none so far" if window.searching else "no lines")
+        return [title, [put(f" {note}", theme.FAINT)]]
     rows = window.rows[-(height - 1) :] if place.anchor is None else window.rows[: height - 1]
-    if not full and widest(row.text for row in rows) >= width:  # or a side pane would show only dates
-        rows = tuple(replace(row, text=_DATE.sub("", row.text)) for row in rows)
+    if scene.narrow or (not full and widest(row.text for row in rows) >= width):
+        rows = tuple(map(undated, rows))
     return [title] + [
         aimed(_row(row, width, place.column, search, chosen=index == place.cursor), Target("log", "", index))
         for index, row in enumerate(rows)
     ]
 
 
-def _status(window: LogWindow, place: LogPosition, search: str) -> Line:
+def undated(row: LogRow) -> LogRow:
+    """A narrow pane would show only dates. An unfolded line is left whole."""
+    return replace(row, text=_DATE.sub("", row.text)) if row.opened_from is None else row
+
+
+def _status(window: LogWindow, place: LogPosition, search: str, room: int) -> Line:
     reached = window.rows[-1].offset / max(1, window.size) if window.rows and not window.at_end else 1
     notes = [
-        "searching…" if window.searching else place.note or (search and f"/{search}"),
+        f"searching {format_progress(window.searched)}"
+        if window.searching
+        else place.note or (search and f"/{search}"),
         place.problems_only and "problems",
         "following" if place.anchor is None else not window.searching and f"{reached:.0%}",
     ]
-    return [put(" · ".join(note for note in notes if note), theme.ACCENT)]
+    return joined(([put(note, theme.ACCENT)] for note in notes if note), DOT, room)
 
 
 def _row(row: LogRow, width: int, column: int, search: str, *, chosen: bool) -> Line:

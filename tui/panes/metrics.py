@@ -1,10 +1,12 @@
 """A run's metrics, one to a line: name, current value, sparkline."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from runtop.model.snapshot import Metric, RunSummary
 from runtop.tui import theme
-from runtop.tui.lines import Line, Target, aimed, gap, put, put_name, widest
+from runtop.tui.lines import Line, Target, aimed, gap, joined, put, widest
+from runtop.tui.names import put_name
 from runtop.tui.panes import parts
 from runtop.tui.scene import Scene
 
@@ -21,7 +23,7 @@ def metric_row(scene: Scene, run: RunSummary, metric: Metric, names: int, width:
     )
     line = [
         parts.pointer(chosen=chosen, focused=scene.state.focus == "metrics"),
-        put_name(metric.name, theme.CHOSEN if chosen else "", names),
+        put_name(metric.name, theme.CHOSEN if chosen else "", names, scene.metric_names),
         gap(),
         parts.value_of(metric, _VALUE_WIDTH),
         gap(),
@@ -44,7 +46,13 @@ def metric_list(scene: Scene, shown: range, width: int) -> list[Line]:
 
 
 def no_metrics(scene: Scene) -> Line:
+    """With the first facts, which are then all that the log has given."""
     if pattern := scene.state.typed["metrics"]:
         return [put(f" no metric matches {pattern}", theme.FAINT)]
     is_live = scene.run is not None and scene.run.state in ("running", "pending")
-    return [put(" no metrics yet" if is_live else " no metrics", theme.FAINT)]
+    facts = (
+        [put(f"{name} ", theme.FAINT), put(parts.fact_text(value))]
+        for name, value in scene.detail.facts.items()
+    )
+    note = [put(" no metrics yet" if is_live else " no metrics", theme.FAINT)]
+    return joined(chain([note], facts), parts.DOT, scene.width) or note

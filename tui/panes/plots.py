@@ -1,5 +1,6 @@
 """The chart of a metric, under a legend that carries the current values."""
 
+import math
 from typing import NamedTuple
 
 from runtop.model.roles import series_key
@@ -7,7 +8,8 @@ from runtop.model.snapshot import Bin, Curve, Metric, RunSummary
 from runtop.model.view import CurveRequest
 from runtop.tui import theme
 from runtop.tui.charts.chart import SPEEDS, Chart, Drawing, Mark, Trace
-from runtop.tui.lines import Line, Target, aimed, fit, gap, joined, padded, put, put_name, widest
+from runtop.tui.lines import Line, Target, aimed, fit, flowed, gap, indented, joined, padded, put
+from runtop.tui.names import snug_name
 from runtop.tui.panes import parts
 from runtop.tui.scene import Scene
 
@@ -75,7 +77,7 @@ def plot(
     curves = curves_of(scene, series, width)
     binned = [_within(curve.bins if curve else (), options.zoom) for curve in curves]
     if options.window and not scene.marked and len(binned) == 2 and binned[0]:
-        binned[1] = _within(binned[1], (binned[0][0].start, float("inf")))  # it has far fewer points
+        binned[1] = _within(binned[1], (binned[0][0].start, math.inf))  # it has far fewer points
     if not series or curves[0] is None:
         return padded([], height), None
     if not any(binned) and not options.zoom:
@@ -103,10 +105,11 @@ def tile(scene: Scene, metric: Metric, width: int, height: int, *, chosen: bool 
     own = [each for each in series if each.run is scene.run]
     values = [
         [
-            put_name(
+            snug_name(
                 each.metric.name,
                 f"bold {each.colour}" if each is own[0] else each.colour,
-                min(widest([each.metric.name]), max(4, width - 14)),
+                max(4, width - 2 - parts.value_of(each.metric).width),
+                scene.metric_names,
             ),
             gap(),
             parts.value_of(each.metric),
@@ -114,7 +117,7 @@ def tile(scene: Scene, metric: Metric, width: int, height: int, *, chosen: bool 
         for each in own
     ]
     values += [
-        [put(f"{each.label} ", each.colour), parts.value_of(each.metric)]
+        [put(f"{each.label}: ", each.colour), parts.value_of(each.metric)]
         for each in series
         if each not in own
     ]
@@ -124,18 +127,22 @@ def tile(scene: Scene, metric: Metric, width: int, height: int, *, chosen: bool 
     return [aimed(fit(line, width), Target("metric", metric.name)) for line in (title, *lines)]
 
 
-def legend(series: list[Series], width: int) -> list[Line]:
-    """A part for each overlaid run, with its current value."""
-    room = max(12, width // max(1, min(len(series), 4)) - 14)
-    return [
+def legend(series: list[Series], width: int, most_rows: int) -> list[Line]:
+    """Each overlaid run, with its current value."""
+    side_by_side = max(1, math.ceil(len(series) / most_rows))
+    values = max((parts.value_of(each.metric).width for each in series), default=0)
+    room = max(8, (width + 2) // side_by_side - values - 6)
+    names = frozenset(each.run.name for each in series)
+    entries = [
         [
             put(f"{each.label} ", f"bold {each.colour}"),
-            put_name(each.run.name, each.colour, min(room, widest([each.run.name]))),
+            snug_name(each.run.name, each.colour, room, names),
             gap(),
             parts.value_of(each.metric),
         ]
         for each in sorted(series, key=lambda each: each.label)
     ]
+    return indented(flowed(entries, gap(3), width - 1))[:most_rows]
 
 
 def option_notes(scene: Scene) -> str:

@@ -6,11 +6,13 @@ from typing import NamedTuple
 from runtop.model.snapshot import RunSummary
 from runtop.tui import theme
 from runtop.tui.charts.sparkline import bar
-from runtop.tui.lines import Line, Span, Target, aimed, fit, gap, put, put_name, widest, width_of
+from runtop.tui.lines import Line, Span, Target, aimed, fit, gap, put, widest, width_of
+from runtop.tui.names import put_name, snug_name
 from runtop.tui.panes import parts
 from runtop.tui.scene import WIDE_WIDTH, Scene
 
 _LEAST_NAME = 14
+_MOST_NAME = 60
 _LEAST_TREND = 8
 _USUAL_TREND = 16
 _MOST_TREND = 36
@@ -83,6 +85,7 @@ def _columns(scene: Scene, runs: list[RunSummary], title: str, *, totals: bool =
         return _columns(scene, runs, title, totals=False)  # the percentage says as much
     has_trend = any(run.loss for run in runs) and room >= _LEAST_NAME + _LEAST_TREND - 4
     longest = max(widest(run.name for run in runs) + 2 * any(run.alerts for run in runs), len(title))
+    longest = min(longest, _MOST_NAME)
     name = min(longest, max(_LEAST_NAME - 2, room - _LEAST_TREND - 2)) if has_trend else room
     spark = min(room - name - 2, _MOST_TREND) if has_trend else -2
     spare = room - min(name, longest) - min(spark, _USUAL_TREND) - 4
@@ -95,16 +98,16 @@ def _columns(scene: Scene, runs: list[RunSummary], title: str, *, totals: bool =
     def trend(run: RunSummary) -> Line:
         return parts.trend(scene, run, run.loss, spark) if run.loss else []
 
-    names_column = _Column(title, name, lambda run: _name(run, name, chosen=run is scene.run))
+    names_column = _Column(title, name, lambda run: _name(scene, run, name))
     return [names_column, *before, *[_Column("", spark, trend)] * has_trend, *after]
 
 
-def _name(run: RunSummary, width: int, *, chosen: bool) -> Line:
-    style = parts.name_style(run, chosen=chosen)
+def _name(scene: Scene, run: RunSummary, width: int) -> Line:
+    style = parts.name_style(run, chosen=run is scene.run)
     if not run.alerts or run.state == "failed":
-        return [put_name(run.name, style, width)]
+        return [put_name(run.name, style, width, scene.run_names)]
     glyph = put(*theme.SEVERITIES[run.alerts[0].severity])
-    return [put_name(run.name, style, min(width - 2, widest([run.name]))), gap(), glyph]
+    return [snug_name(run.name, style, width - 2, scene.run_names), gap(), glyph]
 
 
 def _note(run: RunSummary) -> Line:
