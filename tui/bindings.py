@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from runtop.tui.actions import charts, log, moving, runs, typing
+from runtop.tui.actions import alerts, charts, log, moving, prompt, runs
 from runtop.tui.actions.moving import FAR, move, open_page
 from runtop.tui.panes.banners import shown_banners
 from runtop.tui.scene import Scene
@@ -49,7 +49,12 @@ _BINDINGS: dict[str, tuple[Binding, ...]] = {
         _opens("L", "log", "the log", "log"),
         _opens("a", "alerts", "alerts and their history", "alerts"),
         Binding(
-            "enter", "Enter", "on an alert: go to its line", runs.open_chosen_alert, "go to line", ("alerts",)
+            "enter",
+            "Enter",
+            "on an alert: go to its line",
+            alerts.open_chosen_alert,
+            "go to line",
+            ("alerts",),
         ),
         _opens("i", "info", "the run's facts, files, ranks and phases", "info"),
         Binding("v", "v", "compare the marked runs", runs.compare, "compare"),
@@ -72,7 +77,7 @@ _BINDINGS: dict[str, tuple[Binding, ...]] = {
             "metrics",
             ("overview",),
         ),
-        Binding("/", "/", "filter the runs or the metrics", typing.begin, "filter", ("overview", "chart")),
+        Binding("/", "/", "filter the runs or the metrics", prompt.begin, "filter", ("overview", "chart")),
         Binding(
             "o",
             "o",
@@ -89,7 +94,7 @@ _BINDINGS: dict[str, tuple[Binding, ...]] = {
             "mark",
             ("overview", "chart"),
         ),
-        Binding("c", "c", "clear the banners", runs.clear_banners, "clear"),
+        Binding("c", "c", "clear the banners", alerts.clear_banners, "clear"),
         Binding("J", "J", "read the Slurm job's GPUs on its nodes", runs.read_job_gpus, "job GPUs"),
     ),
     "Charts": (
@@ -114,7 +119,7 @@ _BINDINGS: dict[str, tuple[Binding, ...]] = {
         *_pair(_PAGING, "PgUp PgDn", "a page at a time", log.turn_page, "log"),
         *_pair(_ENDS, "g G", "the start; follow the end", log.go_to_end, "log"),
         *_pair(_ACROSS, "← → h l", "scroll sideways", log.shift, "log"),
-        Binding("/", "/", "search", typing.begin, "search", ("log",)),
+        Binding("/", "/", "search", prompt.begin, "search", ("log",)),
         *_pair(("N", "n"), "N n", "previous and next match", log.find, "log"),
         Binding("e", "e", "only warnings and errors", log.toggle_problems, "errors", ("log",)),
         Binding("enter space", "Enter", "unfold or fold the line", log.toggle_fold, "unfold", ("log",)),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from runtop.model.snapshot import Snapshot
 from runtop.model.view import View
-from runtop.tui.actions import log, mouse, typing
+from runtop.tui.actions import log, mouse, prompt
 from runtop.tui.bindings import Request, binding_for
 from runtop.tui.charts.easel import Easel
 from runtop.tui.frame import compose
@@ -14,7 +14,7 @@ from runtop.tui.scene import Scene, Source
 from runtop.tui.state import State
 from runtop.tui.store import Store
 
-_NEVER_TYPED = ("ctrl+c", "ctrl+z", "ctrl+l")
+_NEVER_TYPED = ("ctrl+c", "ctrl+z", "ctrl+l", "up", "down", "pageup", "pagedown")
 
 
 class Dashboard:
@@ -56,7 +56,7 @@ class Dashboard:
         """`text` is what the key writes, if anything."""
         self.state.message = ""
         if self.state.prompt and key not in _NEVER_TYPED:
-            typing.type_key(self.scene, key, text)
+            prompt.type_key(self.scene, key, text)
         elif binding := binding_for(self.state.page, text.strip() or key):
             if isinstance(binding.action, str):
                 return binding.action
@@ -64,7 +64,7 @@ class Dashboard:
         return None
 
     def paste(self, text: str) -> None:
-        typing.type_key(self.scene, "", text)
+        prompt.type_key(self.scene, "", text)
 
     def click(self, column: int, row: int) -> Request | None:
         self.state.message, self.state.prompt = "", None

@@ -7,8 +7,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from runtop.model.snapshot import Bin
 from runtop.tui.charts.axes import value_axis, x_axis
 from runtop.tui.charts.canvas import Canvas
+from runtop.tui.charts.sparkline import sparkline
+from runtop.tui.lines import text_of
 from tests.tui.cluster import NOW, Cluster, busy_cluster, healthy
 from tests.tui.sitting import Sitting
 
@@ -144,3 +147,34 @@ def test_a_sparkline_shows_a_slowdown_wherever_in_its_last_cell_it_began(look, s
     speeds = [(step, (700 if step > 1200 - slow_steps else 2000) + step * 7 % 50) for step in range(1, 1201)]
     spark = look(Cluster().add("job", {"tok/s": speeds}), (30, 12)).line_with("tok/s").split()[-1]
     assert spark[-1] < spark[0]
+
+
+@pytest.mark.parametrize(("high", "label"), [(9.99e-4, "0.0010"), (9.99e-6, "1.0e-5"), (999_000, "1.0M")])
+def test_a_tick_just_past_the_values_sets_the_notation(high, label):
+    assert value_axis(0, high, 9, logarithmic=False).ticks[-1][1] == label
+
+
+@given(st.floats(0, 1e7), st.floats(2, 1e7), st.integers(20, 150))
+def test_no_two_times_on_an_axis_read_the_same(start, length, columns):
+    labels = [label for _, label in x_axis(start, start + length, columns, is_time=True, exact=True).ticks]
+    assert len(set(labels)) == len(labels)
+
+
+def test_a_cell_of_a_few_ordinary_points_does_not_end_a_sparkline_in_a_dip():
+    full = [Bin(x, x + 29, 1, 3, 2 + x % 60 / 300, 2, 30, False, x) for x in range(0, 270, 30)]
+    begun = Bin(270, 270, 1.1, 1.1, 1.1, 1.1, 1, False, 270)
+    spark = text_of(sparkline((*full, begun), 10, None))
+    assert spark[-1] == spark[-2] != spark[-3]
+
+
+def test_zooming_stops_at_a_few_buckets_and_says_why(read, old_log):
+    old_log("train.csv", "step,loss\n" + "".join(f"{step},{2 + step % 7}\n" for step in range(300_000)))
+    sitting = read((80, 24)).press("enter").click("┤").press(*"+" * 16)
+    assert "kept as ranges" in sitting.lines[-1]
+    assert len(sitting.dashboard.scene.drawing.chart.traces[0].bins) > 2
+
+
+def test_a_time_axis_says_when_it_leaves_points_out(look):
+    cluster = Cluster().add("job", healthy(100))
+    cluster.series["job"]["loss"] = cluster.series["job"]["loss"][-7:]
+    assert "7 of 100 points have times" in look(cluster).press("enter", "x").text

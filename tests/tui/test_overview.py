@@ -169,3 +169,8 @@ def test_a_flag_stands_apart_from_the_keys(look):
     cluster = Cluster().add("job", healthy(5))
     cluster.changes["loading"] = 0.81
     assert all(" loading 81%" in look(cluster, (width, 12)).lines[-1] for width in range(30, 60))
+
+
+def test_arrows_move_while_a_filter_is_typed(look):
+    sitting = look(busy_cluster()).press("/", *"run", "down", "n")
+    assert "vit-large" in sitting.chosen and "filter runs: runn" in sitting.text

@@ -13,6 +13,7 @@ _T = TypeVar("_T")
 _SMOOTHINGS = (0.0, 0.6, 0.85, 0.95)
 _WINDOWS = (None, 10_000, 1000, 100)
 _NARROWEST_ZOOM = 4
+_FEWEST_BUCKETS = 8
 
 
 def next_smoothing(scene: Scene) -> None:
@@ -71,6 +72,10 @@ def zoom(scene: Scene, factor: float) -> None:
     """About the cursor, or else the right end."""
     options = scene.state.chart
     if scene.drawing is None:
+        return
+    bins = scene.drawing.chart.traces[0].bins
+    if factor < 1 and len(bins) <= _FEWEST_BUCKETS and any(each.start < each.end for each in bins):
+        scene.state.message = "old points are kept as ranges"
         return
     low, high = options.zoom or (scene.drawing.x.low, scene.drawing.x.high)
     span = max(_NARROWEST_ZOOM, (high - low) * factor)

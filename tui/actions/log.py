@@ -66,6 +66,10 @@ def go_to_end(scene: Scene, direction: int) -> None:
     place.scroll, place.seek, place.jump, place.note, place.column = 0, 0, None, "", 0
 
 
+def go_to_line(scene: Scene, file: str | None, offset: int) -> None:
+    scene.state.log = LogPosition(file, anchor=offset, scroll=-(scene.height // 3), jump=offset)
+
+
 def shift(scene: Scene, by: int) -> None:
     place, window = scene.state.log, window_of(scene)
     longest = max((len(row.text) for row in window.rows), default=0) if window else 0
@@ -112,7 +116,7 @@ def toggle_problems(scene: Scene) -> None:
     if place.problems_only and place.cursor is not None and (window := window_of(scene)) and window.rows:
         # The problem under the cursor stays there, now among its neighbours.
         offset = window.rows[min(place.cursor, len(window.rows) - 1)].offset
-        scene.state.log = LogPosition(place.file, anchor=offset, scroll=-(scene.height // 3), jump=offset)
+        go_to_line(scene, place.file, offset)
 
 
 def next_file(scene: Scene) -> None:

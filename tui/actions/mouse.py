@@ -1,6 +1,6 @@
 """Clicks and the wheel. A click selects, and a click on what is selected opens it."""
 
-from runtop.tui.actions import charts, log, moving, runs
+from runtop.tui.actions import alerts, charts, log, moving
 from runtop.tui.lines import Target
 from runtop.tui.panes.banners import shown_banners
 from runtop.tui.scene import Scene
@@ -21,9 +21,9 @@ def click(scene: Scene, target: Target, column: int) -> None:
         case "banner":
             for banner in shown_banners(scene):
                 if banner.target == target:
-                    runs.open_alert(scene, banner)
+                    alerts.open_alert(scene, banner)
         case "alert" if state.alert == target.number:
-            runs.open_chosen_alert(scene)
+            alerts.open_chosen_alert(scene)
         case "alert":
             state.alert = target.number
         case "log" if state.page != "log":

@@ -1,11 +1,8 @@
-"""On runs and their alerts."""
+"""On the list of runs."""
 
-from runtop.tui.actions.moving import move_run, open_page, select_run
+from runtop.tui.actions.moving import open_page
 from runtop.tui.order import ORDERS
-from runtop.tui.pages.alerts import listed_alerts
-from runtop.tui.panes.banners import Banner, shown_banners
 from runtop.tui.scene import Scene
-from runtop.tui.state import LogPosition, Page
 
 _MOST_MARKED = 32
 
@@ -26,7 +23,7 @@ def mark(scene: Scene) -> None:
         state.marked.append(scene.run.id)
     else:
         state.message = f"at most {_MOST_MARKED} runs can be marked"
-    move_run(scene, 0)
+    state.run = scene.run.id  # it stays selected when the runs change places
 
 
 def compare(scene: Scene) -> None:
@@ -35,39 +32,6 @@ def compare(scene: Scene) -> None:
     if scene.run and len(state.marked) == 1 and scene.run.id not in state.marked:
         state.marked.append(scene.run.id)
     open_page(scene, "compare")
-
-
-def clear_banners(scene: Scene) -> None:
-    if banners := shown_banners(scene):
-        scene.state.dismissed |= {banner.key for banner in banners}
-        scene.state.message = "cleared; a lists the alerts"
-
-
-def open_chosen_alert(scene: Scene) -> None:
-    if alerts := listed_alerts(scene):
-        open_alert(scene, alerts[min(scene.state.alert, len(alerts) - 1)])
-
-
-def open_alert(scene: Scene, banner: Banner) -> None:
-    """At its line or, if it has none, on its chart."""
-    state, (run, alert) = scene.state, banner
-    page: Page = "chart" if alert.offset is None else "log"
-    if run is None or alert.kind.startswith("gpu"):
-        page = "gpus"
-    if state.page != page:
-        open_page(scene, page)
-    if run is None:
-        return
-    if run not in scene.runs:
-        state.typed["runs"] = ""
-    select_run(scene, run.id)
-    if alert.offset is None:
-        state.metric = alert.metric
-        state.chart.cursor = alert.step if state.chart.axis == "step" else None
-    else:
-        state.log = LogPosition(
-            alert.file, anchor=alert.offset, scroll=-(scene.height // 3), jump=alert.offset
-        )
 
 
 def read_job_gpus(scene: Scene) -> None:

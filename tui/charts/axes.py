@@ -38,8 +38,9 @@ def value_axis(low: float, high: float, rows: int, *, logarithmic: bool) -> Axis
     bottom, top, step = _on_whole_rows(low, high, rows)
     if logarithmic:
         bottom = max(bottom, low * 0.8)
-    ticks = tuple((tick, _label(tick, step, size)) for tick in _multiples(bottom, top, step))
-    return Axis(bottom, top, ticks, logarithmic)
+    ticks = _multiples(bottom, top, step)
+    size = max(map(abs, ticks), default=size)
+    return Axis(bottom, top, tuple((tick, _label(tick, step, size)) for tick in ticks), logarithmic)
 
 
 def x_axis(low: float, high: float, columns: int, *, is_time: bool, exact: bool) -> Axis:
@@ -50,22 +51,26 @@ def x_axis(low: float, high: float, columns: int, *, is_time: bool, exact: bool)
     if not exact:
         notch = max(1.0, _round_up((high - low) / 60))
         low, high = math.floor(low / notch) * notch, math.ceil(high / notch) * notch
-    size = max(abs(low), abs(high))
-    spacing = max(1.0, (high - low) * (len(f"{size:,.0f}") + 4) / max(1, columns), (high - low) / 10)
+
+    def spacing(label: str) -> float:
+        return max(1.0, (high - low) * (len(label) + 4) / max(1, columns), (high - low) / 10)
+
     if is_time:
-        step = next((step for step in _TIME_STEPS if step >= spacing), _DAY * _round_up(spacing / _DAY))
+        roomy = (step for step in _TIME_STEPS if step >= spacing(clock((high // step - 1) * step)))
+        step = next(roomy, _DAY * _round_up(spacing(clock(high // _DAY * _DAY)) / _DAY))
         return Axis(low, high, tuple((tick, clock(tick)) for tick in _multiples(low, high, step)))
-    return Axis(low, high, tuple((x, f"{x:,.0f}") for x in _multiples(low, high, _round_up(spacing))))
+    step = _round_up(spacing(f"{max(abs(low), abs(high)):,.0f}"))
+    return Axis(low, high, tuple((x, f"{x:,.0f}") for x in _multiples(low, high, step)))
 
 
 def clock(seconds: float) -> str:
-    """The two largest units: 45s, 2m30s, 3h, 1d6h."""
+    """To the second: 45s, 2m30s, 3h, 1d6h5m."""
     rest, parts = round(max(0, seconds)), []
     for size, unit in ((_DAY, "d"), (3600, "h"), (60, "m"), (1, "s")):
         count, rest = divmod(rest, size)
         if count:
             parts.append(f"{count}{unit}")
-    return "".join(parts[:2]) or "0"
+    return "".join(parts) or "0"
 
 
 def _on_whole_rows(low: float, high: float, rows: int) -> tuple[float, float, float]:

@@ -62,4 +62,11 @@ def _telling_values(bins: Sequence[Bin]) -> list[float]:
         extreme = each.high if each.high - each.mean >= each.mean - each.low else each.low
         is_past = before is not None and abs(extreme - before.mean) <= far
         values.append(extreme if abs(extreme - each.mean) > far and not is_past else each.mean)
+    if len(bins) > 1 and _is_just_begun(bins[-1], bins[-2]):
+        values[-1] = bins[-2].mean
     return [value if math.isfinite(value) else math.nan for value in values]
+
+
+def _is_just_begun(last: Bin, before: Bin) -> bool:
+    """A few ordinary points are noisier than a full bin's mean, and would look like a change."""
+    return 3 * last.count < before.count and before.low <= last.mean <= before.high

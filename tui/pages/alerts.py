@@ -29,12 +29,7 @@ def alerts_page(scene: Scene, height: int) -> list[Line]:
     ]
     tallest = max(map(len, blocks), default=1)
     shown = scene.visible("alerts", len(alerts), max(1, (height - 1) // tallest), chosen)
-    place = parts.position(shown, len(alerts))
-    lines = [
-        parts.heading(
-            [put("alerts", theme.STRONG)], scene.width, [put(place, theme.ACCENT)] if place else None
-        )
-    ]
+    lines = [parts.titled("alerts", scene.width, parts.position(shown, len(alerts)))]
     for index in shown:
         block = _block(alerts[index], scene.width, chosen=index == chosen)[:most_rows]
         lines += [aimed(fit(line, scene.width), Target("alert", "", index)) for line in block]

@@ -2,7 +2,7 @@
 
 import math
 
-from runtop.model.snapshot import Bin
+from runtop.model.snapshot import Bin, Curve, Metric
 from runtop.tui import theme
 from runtop.tui.charts.axes import clock
 from runtop.tui.charts.chart import nearest
@@ -32,7 +32,8 @@ def chart_page(scene: Scene, height: int) -> list[Line]:
 def _readings(scene: Scene, series: list[Series]) -> list[Line]:
     cursor = scene.state.chart.cursor
     readings: list[Line] = []
-    for each, curve in zip(series, plots.curves_of(scene, series, scene.width - 1), strict=True):
+    curves = plots.curves_of(scene, series, scene.width - 1)
+    for each, curve in zip(series, curves, strict=True):
         label = _label(scene, each)
         if cursor is None:
             readings.append([*label, gap(), parts.value_of(each.metric)])
@@ -46,8 +47,17 @@ def _readings(scene: Scene, series: list[Series]) -> list[Line]:
         metric = series[0].metric
         extremes = [("min", metric.min), ("max", metric.max)]
         notes = [f"{name} {parts.value_text(value)}" for name, value in extremes if value is not None]
-        readings += [[put(note, theme.FAINT)] for note in (*notes, parts.counted(metric.count, "point"))]
+        readings += [[put(note, theme.FAINT)] for note in (*notes, _points(scene, metric, curves[0]))]
     return readings
+
+
+def _points(scene: Scene, metric: Metric, curve: Curve | None) -> str:
+    """A time axis leaves out the points that have no time."""
+    options, total = scene.state.chart, parts.counted(metric.count, "point")
+    if curve is None or options.axis != "time" or options.zoom or options.window:
+        return total
+    timed = sum(each.count for each in curve.bins)
+    return f"{timed:,} of {total} have times" if timed < 0.9 * metric.count else total
 
 
 def _label(scene: Scene, series: Series) -> Line:

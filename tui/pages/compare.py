@@ -42,14 +42,7 @@ def compare_page(scene: Scene, height: int) -> list[Line]:
     chart: list[Line] = []
     if scene.metric and height >= 16:
         series = plots.series_of(scene, scene.metric)
-        note = plots.option_notes(scene)
-        chart = [
-            parts.heading(
-                [put(scene.metric.name, theme.STRONG)],
-                scene.width,
-                [put(note, theme.ACCENT)] if note else None,
-            )
-        ]
+        chart = [parts.titled(scene.metric.name, scene.width, plots.option_notes(scene))]
         chart += plots.legend(series, scene.width, 3)
         chart += plots.plot(
             scene, series, scene.width - 1, max(height // 2, height - len(lines) - 2) - len(chart)

@@ -4,15 +4,13 @@ from collections.abc import Sequence
 
 from runtop.tui import theme
 from runtop.tui.lines import Line, gap, indented, put, widest, wrapped
-from runtop.tui.panes.parts import heading, position
+from runtop.tui.panes.parts import position, titled
 from runtop.tui.scene import Scene
 
 
 def document(scene: Scene, title: str, lines: Sequence[Line], height: int) -> list[Line]:
     shown = scene.visible("page", len(lines), height - 1)
-    place = position(shown, len(lines))
-    top = heading([put(title, theme.STRONG)], scene.width, [put(place, theme.ACCENT)] if place else None)
-    return [top, *lines[shown.start : shown.stop]]
+    return [titled(title, scene.width, position(shown, len(lines))), *lines[shown.start : shown.stop]]
 
 
 def section(title: str, lines: Sequence[Line]) -> list[Line]:

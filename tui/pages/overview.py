@@ -87,7 +87,7 @@ def _lower_panes(scene: Scene, height: int) -> list[Line]:
     if has_gpus:
         width = _ASIDE_WIDTH if panes else max(_ASIDE_WIDTH, scene.width * 9 // 20)
         width = width if scene.detail.logs and left - width >= _LEAST_ASIDE else left
-        title = parts.heading([put("GPUs", theme.STRONG)], width)
+        title = parts.titled("GPUs", width)
         panes.append(([title, *gpus.gpu_rows(scene, width, height - 1)], width))
         left -= width + 1
     if scene.detail.logs and left > 0:
@@ -98,9 +98,9 @@ def _lower_panes(scene: Scene, height: int) -> list[Line]:
 def _breakdown(scene: Scene, width: int, room: int) -> list[Line]:
     lines: list[Line] = []
     if scene.detail.phases and room > len(scene.detail.phases):
-        lines += parts.heading([put("phases", theme.STRONG)], width), *phase_bars(scene.detail, width)
+        lines += parts.titled("phases", width), *phase_bars(scene.detail, width)
     if scene.run and scene.detail.ranks and (most := room - len(lines) - 2) >= 2:
-        title = parts.heading([put(parts.counted(len(scene.detail.ranks), "rank"), theme.STRONG)], width)
+        title = parts.titled(parts.counted(len(scene.detail.ranks), "rank"), width)
         lines += title, *rank_table(scene.run, scene.detail, most)
     return lines
 

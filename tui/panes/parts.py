@@ -118,6 +118,10 @@ def heading(title: Line, width: int, note: Line | None = None) -> Line:
     return fit([*left, put("─" * (width - width_of(left) - width_of(right)), theme.FAINT), *right], width)
 
 
+def titled(title: str, width: int, note: str = "") -> Line:
+    return heading([put(title, theme.STRONG)], width, [put(note, theme.ACCENT)] if note else None)
+
+
 def position(shown: range, count: int) -> str:
     """Which part of a list is visible, if not all is."""
     return f"{shown.start + 1:,}–{shown.stop:,} of {count:,}" if 0 < len(shown) < count else ""

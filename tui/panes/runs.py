@@ -58,11 +58,10 @@ def _columns(scene: Scene, runs: list[RunSummary], title: str, *, totals: bool =
     """A column that no visible run has a value for gives its room to the others."""
 
     def texts(title: str, text: Callable[[RunSummary], str], least: int, style: str = "") -> list[_Column]:
-        width = widest(map(text, runs))
-        width = width and max(width, least, len(title))
-        return [_Column(title, width, lambda run: [put(text(run), style, width, right=True)], True)] * bool(
-            width
-        )
+        if not any(map(text, runs)):
+            return []
+        width = max(widest(map(text, runs)), least, len(title))
+        return [_Column(title, width, lambda run: [put(text(run), style, width, right=True)], right=True)]
 
     wide = scene.width >= WIDE_WIDTH
     before = [_Column("state", 8, lambda run: [parts.state_word(run)])] if wide else []
