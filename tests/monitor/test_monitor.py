@@ -250,3 +250,10 @@ def test_a_search_goes_on_between_snapshots(live, monkeypatch):
     for _ in range(100):
         live.monitor.poll(0.0)
     assert live.monitor.snapshot(view).log.match == 0
+
+
+def test_a_job_that_starts_and_dies_between_two_looks_was_watched(live):
+    live.until(lambda _: True)
+    live.append("a.log", steps(1, 5) + "Traceback (most recent call last):\n  File 'a'\nValueError: no\n")
+    (run,) = live.at_step(5).runs
+    assert (run.state, run.watched_live) == ("failed", True)

@@ -95,6 +95,9 @@ class WatchedRun:
         )
         speed = pace.speed_of(run, self._arrivals)
         loss = run.with_role("loss", "reward", "val_loss")
+        # A job that dies at import may begin and end between two looks.
+        is_new = not context.superseded and not any(each.was_there for each in self.sources.values())
+        was_live = self.summary.watched_live or context.seen_growing
         self.summary = RunSummary(
             run.id,
             run.name,
@@ -109,7 +112,7 @@ class WatchedRun:
             alerts=tuple(
                 by_urgency([alert for alert in self.alerts if alert.active and alert.severity != "info"])
             ),
-            watched_live=self.summary.watched_live or context.seen_growing or (is_live and not self.loading),
+            watched_live=was_live or ((is_live or is_new) and not self.loading),
             loading=self.loading,
             writer_alive=context.writer_alive,
             gpus=surroundings.gpus_of(self.sources) if is_live else (),
