@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from runtop.model.alert import AlertChange
 from runtop.model.snapshot import Problem
-from tests.tui.cluster import NAN, NOW, SLOW, Cluster, busy_cluster, gpu, healthy
+from tests.tui.cluster import NAN, NOW, OOM, SLOW, Cluster, busy_cluster, gpu, healthy
 
 SIZES = [(30, 12), (40, 24), (79, 20), (80, 24), (120, 30), (160, 45)]
 
@@ -174,3 +174,17 @@ def test_a_flag_stands_apart_from_the_keys(look):
 def test_arrows_move_while_a_filter_is_typed(look):
     sitting = look(busy_cluster()).press("/", *"run", "down", "n")
     assert "vit-large" in sitting.chosen and "filter runs: runn" in sitting.text
+
+
+def test_a_banner_names_an_exception_once(look):
+    crash = replace(NAN, message="ImportError at step 3", detail="ImportError: No module named torch")
+    sitting = look(Cluster().add("job", {}, alerts=(crash,)), (40, 24))
+    assert sitting.text.count("ImportError") == 1 and "No module named torch" in sitting.text
+
+
+def test_a_ranks_trouble_is_named_whole_or_by_its_glyph(look):
+    cluster = busy_cluster(gpus=0)
+    cluster.runs["old"] = replace(cluster.runs["old"], alerts=(replace(OOM, kind="straggler"),))
+    assert "straggler" in look(cluster, (160, 45)).press("G").line_with("-12")
+    narrow = look(cluster, (80, 30)).press("G").line_with("-12")
+    assert "✖" in narrow and "…" not in narrow

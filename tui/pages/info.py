@@ -33,7 +33,7 @@ def info_page(scene: Scene, height: int) -> list[Line]:
     lines = [
         *entries([(name, value) for name, value in summary.items() if value], width),
         *section("Phases of an iteration", phase_bars(detail, width)),
-        *section("Ranks", rank_table(run, detail)),
+        *section("Ranks", rank_table(run, detail, width)),
         *section("Files", files),
         *section("Facts", entries(facts, width)),
     ]

@@ -101,7 +101,7 @@ def _breakdown(scene: Scene, width: int, room: int) -> list[Line]:
         lines += parts.titled("phases", width), *phase_bars(scene.detail, width)
     if scene.run and scene.detail.ranks and (most := room - len(lines) - 2) >= 2:
         title = parts.titled(parts.counted(len(scene.detail.ranks), "rank"), width)
-        lines += title, *rank_table(scene.run, scene.detail, most)
+        lines += title, *rank_table(scene.run, scene.detail, width, most)
     return lines
 
 

@@ -126,7 +126,8 @@ def _head(banner: Banner, width: int) -> list[str]:
 
 def _evidence(name: str, alert: Alert, room: int) -> str:
     """The run's name and the detail. Each gives up some of itself before the other is left out."""
-    detail = alert.detail
+    exception, colon, text = alert.detail.partition(": ")
+    detail = text if colon and alert.message.split()[:1] == [exception] else alert.detail
     if alert.metric and put(f"{name} · {detail}").width > room:
         detail = detail.removeprefix(f"{alert.metric} ")
     if not name or not detail:

@@ -3,12 +3,12 @@
 from runtop.model.snapshot import RunDetail, RunSummary
 from runtop.tui import theme
 from runtop.tui.charts.sparkline import bar
-from runtop.tui.lines import Line, gap, put, table, widest
+from runtop.tui.lines import Line, gap, put, table, widest, width_of
 from runtop.tui.names import put_name
 from runtop.tui.panes.parts import value_of, value_text
 
 
-def rank_table(run: RunSummary, detail: RunDetail, most: int | None = None) -> list[Line]:
+def rank_table(run: RunSummary, detail: RunDetail, width: int, most: int | None = None) -> list[Line]:
     """If not all fit, those in trouble or behind are the ones shown."""
     if not detail.ranks:
         return []
@@ -31,7 +31,12 @@ def rank_table(run: RunSummary, detail: RunDetail, most: int | None = None) -> l
                 put(f"{glyph} {alert.kind}" if alert else "", style),
             ]
         )
-    return table(rows, right=range(5))
+    lines = table(rows, right=range(5))
+    if width_of(lines[0]) > width:  # the trouble's glyph alone
+        lines = table(
+            [[*row, put(trouble.text[:1], trouble.style)] for *row, trouble in rows], right=range(5)
+        )
+    return lines
 
 
 def phase_bars(detail: RunDetail, width: int) -> list[Line]:
