@@ -20,7 +20,9 @@ from runtop.watch.found import Block, Found
 from runtop.watch.seam import Seam
 from runtop.watch.tail import Tail
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 2 << 20
+# Large blocks are quicker, but the screen's next question waits for the block in hand.
+_SMALLEST_BLOCK_BYTES, _BLOCK_SECONDS = 128 << 10, 0.03
 _PREVIEW_FROM_BYTES = 4 << 20
 _PREVIEW_AGAIN_SECONDS = 2.0
 _HEAD_BYTES, _TAIL_BYTES = 16 << 10, 128 << 10
@@ -41,6 +43,7 @@ class FileSource(Source):
         large_from = _HEAD_BYTES + _TAIL_BYTES if reading.ends_only else _PREVIEW_FROM_BYTES
         wants_preview = found.size > large_from and (reading.follow or reading.ends_only)
         self._preview_at = 0.0 if wants_preview else math.inf  # monotonic
+        self._affordable_bytes = BLOCK_BYTES // 2 if reading.follow else BLOCK_BYTES
         self._previewed = 0  # a hash of the end that is on show
         self._has_caught_up = False
         self._start_afresh()
@@ -92,7 +95,8 @@ class FileSource(Source):
     def _read(self) -> bool:
         if self.loading and time.monotonic() >= self._preview_at:
             return self._preview()
-        block = self._tail.read(BLOCK_BYTES)
+        began = time.thread_time()
+        block = self._tail.read(min(self._affordable_bytes, BLOCK_BYTES))
         if block is not None:
             try:
                 self._take(block)
@@ -100,6 +104,9 @@ class FileSource(Source):
                 self._tail.rewind()
                 self._reread()
                 raise
+            if self._reading.follow and self._tail.backlog:
+                pace = len(block.data) / max(time.thread_time() - began, 1e-6)
+                self._affordable_bytes = max(_SMALLEST_BLOCK_BYTES, int(pace * _BLOCK_SECONDS))
             if self._tail.backlog or not self._reading.follow:
                 return True
         self._caught_up()
