@@ -9,6 +9,7 @@ from contextlib import closing
 from pathlib import Path
 
 import psutil
+from msgspec.structs import replace
 
 from benchmarks import workloads
 from runtop.model.options import Options
@@ -69,13 +70,16 @@ class Job:
 
 
 def catch_up(monitor: Monitor, jobs: list[Job]) -> Snapshot:
+    # Files on show are read at once; so many others would be read only every second or so.
+    everything = View(details=tuple(job.id for job in jobs))
     for _ in range(_MOST_POLLS):
         monitor.wake.clear()
         idle = monitor.poll(0.05)
-        if {run.id: run.step for run in monitor.snapshot(View()).runs} == {job.id: job.step for job in jobs}:
+        seen = monitor.snapshot(everything).runs
+        if {run.id: run.step for run in seen} == {job.id: job.step for job in jobs}:
             shown = jobs[0].id
             curves = tuple(CurveRequest(shown, name, 120) for name in workloads.NAMES)
-            return monitor.snapshot(View(all_details=True, curves=curves, log=LogRequest(shown, 20)))
+            return monitor.snapshot(replace(everything, curves=curves, log=LogRequest(shown, 20)))
         monitor.wake.wait(min(idle, 0.02))
     sys.exit(f"runtop did not catch up: {monitor.snapshot(View())}")
 
