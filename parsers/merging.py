@@ -29,7 +29,7 @@ def _joined(earlier: Batch, later: Batch) -> Batch:
         notices=earlier.notices + later.notices,
         facts=earlier.facts | later.facts,
         step=later.step if later.step is not None or later.points else earlier.step,
-        total_steps=later.total_steps or earlier.total_steps,
+        total_steps=earlier.total_steps if later.total_steps is None else later.total_steps,
         eta_seconds=earlier.eta_seconds if later.eta_seconds is None else later.eta_seconds,
         console=earlier.console + later.console,
         problems=earlier.problems + later.problems,

@@ -5,6 +5,7 @@ from runtop.model.config import Config
 from runtop.parsers.notices.reader import NoticeReader
 from runtop.parsers.problems import Problems
 from runtop.parsers.text import patterns
+from runtop.parsers.text.commas import DecimalCommas
 from runtop.parsers.text.explanation import Explanation
 from runtop.parsers.text.following.follower import Follower
 from runtop.parsers.text.following.lane import Lane
@@ -26,6 +27,7 @@ class Dispatcher:
         self._notices = NoticeReader(config.alerts)
         self._patterns = patterns.compiled(config.patterns)
         self._problems = Problems()
+        self._commas = DecimalCommas()
         self._explanation = explanation
         self._wrapping = b""  # a bar whose metrics may go on in the next line
         self.reads_every_line = bool(self._patterns or explanation or self._notices.wants_every_line)
@@ -36,10 +38,8 @@ class Dispatcher:
                 "long", f"line {line}: lines of more than {MAX_LINE_BYTES >> 10} KiB are not read"
             )
             return
-        if self._wrapping and plain(text).startswith(_WRAP_INDENT):
-            text = self._wrapping + b" " + plain(text).strip()
-            skeleton, values = split_numbers(cleaned(text))
-            entry = LIBRARY[skeleton]
+        if self._wrapping or self._commas.are_in_use or entry.parts[0].commas:
+            text, entry, values = self._mended(text, entry, values)
         parts = entry.parts_for(values, text) if entry.pinned else entry.parts
         self._wrapping = plain(text).rstrip() if parts[0].may_wrap and len(text) < _LONGEST_WRAPPED else b""
         rows = [Row(part, values, offset, line, text if part.settings else b"") for part in parts]
@@ -57,7 +57,7 @@ class Dispatcher:
                 if record := self.tables.take(row):
                     self._follow(record, text)
             elif template.kind != "text" and (
-                template.weight or template.epoch or not (notice or in_traceback)
+                template.weight or template.epoch or template.is_evaluation or not (notice or in_traceback)
             ):
                 self._follow(row, text)
             if template.problem:
@@ -69,7 +69,7 @@ class Dispatcher:
 
     def skip(self, lanes: list[Lane], start: int, stop: int) -> bool:
         """Take a stretch of a block's lines at once, if nothing that went before makes them special."""
-        if self.tables.box or self._wrapping or self._notices.needs_next_line:
+        if self.tables.box or self._wrapping or self._notices.needs_next_line or self._commas.are_in_use:
             return False
         spans = [(lane, lane.before.item(start), lane.before.item(stop)) for lane in lanes]
         spans = [span for span in spans if span[1] < span[2]]
@@ -83,6 +83,16 @@ class Dispatcher:
     def drain(self) -> list[Batch]:
         return self._problems.added_to(self.follower.drain())
 
+    def _mended(self, text: bytes, entry: Entry, values: list[float]) -> tuple[bytes, Entry, list[float]]:
+        """The line with the bar that it continues, and with decimal points."""
+        if self._wrapping and plain(text).startswith(_WRAP_INDENT):
+            text = self._wrapping + b" " + plain(text).strip()
+            entry, values = _read_again(text)
+        if respelled := self._commas.respelled(text, entry.parts[0]):
+            text, (entry, values) = respelled, _read_again(respelled)
+            self._commas.note(entry.parts[0])
+        return text, entry, values
+
     def _notice_in(self, row: Row, text: bytes) -> Notice | None:
         stamp = row.template.stamp
         place = Place(
@@ -94,3 +104,8 @@ class Dispatcher:
         self.follower.take(row)
         if self._explanation:
             self._explanation.took(row, text, self.follower.run)
+
+
+def _read_again(text: bytes) -> tuple[Entry, list[float]]:
+    skeleton, values = split_numbers(cleaned(text))
+    return LIBRARY[skeleton], values

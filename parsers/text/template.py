@@ -34,6 +34,14 @@ class Weight(IntEnum):
     STRONG = 2  # a loss, a reward or a score
 
 
+class Commas(IntEnum):
+    """What the commas within a line's numbers are."""
+
+    THOUSANDS = 0
+    UNSURE = 1
+    DECIMAL = 2
+
+
 class Field(NamedTuple):
     name: str
     slot: int
@@ -78,6 +86,7 @@ class Template(Struct, frozen=True, cache_hash=True):
     shape: str = ""
     fields: tuple[Field, ...] = ()
     step: Counter | None = None
+    episode: Counter | None = None  # counts instead, if `step` proves to be only an episode's length
     epoch: Counter | None = None
     total: int | None = None  # the slot of a total that is printed apart from the step
     stamp: Stamp | None = None
@@ -91,7 +100,9 @@ class Template(Struct, frozen=True, cache_hash=True):
     settings: tuple[tuple[str, str], ...] = ()  # names with values that are not numbers
     cells: tuple[Cell, ...] = ()
     elapsed: tuple[int, ...] = ()  # a bar's running time, the seconds last
+    eta: tuple[Field, ...] = ()  # its parts, in seconds
     may_wrap: bool = False  # a bar that goes on, indented, in the next line
+    commas: Commas = Commas.THOUSANDS
     problem: str = ""
 
     def __deepcopy__(self, memo: object) -> Self:

@@ -11,6 +11,8 @@ _LONG_BAR_SECONDS = 120
 _FASTEST_TRAINING = 1000  # steps a second; a faster bar counts bytes or rows
 _LINES_WITHOUT_A_PACER = 20
 _LINES_UNLIKE_RANKS = 16
+_EPISODES_UNLIKE_CHANCE = 8
+_TIMES_UNLIKE_RELAUNCHES = 16
 
 
 def is_admitted(stream: Stream, pace: Pace) -> bool:
@@ -21,6 +23,8 @@ def is_admitted(stream: Stream, pace: Pace) -> bool:
     if newest.template.shape == "pattern" or key.kind == "carried":
         return True
     if key.counter == NUMBER:
+        if newest.template.episode:
+            return len(stream.held) >= _EPISODES_UNLIKE_CHANCE
         # Ranks count 0, 1, 2 as well, but not for long.
         rises = rises_of(stream) if _has_a_role(newest) else []
         return len(rises) >= (_LINES_UNLIKE_RANKS if set(rises) == {1} else 2)
@@ -81,7 +85,9 @@ def _keeps_time(stream: Stream, pace: Pace) -> bool:
     if sum(line[1:] == (None, None) for line in held) > 1 and not _changed(stream):
         return False  # printed at each of several launches
     steps = {line.step for line in held}
-    return len(steps) >= 3 or (has_a_role and len(steps - {None}) >= 2)
+    return len(steps) >= (3 if _changed(stream) else _TIMES_UNLIKE_RELAUNCHES) or (
+        has_a_role and len(steps - {None}) >= 2
+    )
 
 
 def could_be_training(bar: Stream) -> bool:
@@ -148,5 +154,11 @@ def _is_closing(row: Row) -> bool:
     return is_wordy or not {"test", "final"}.isdisjoint(words) or not is_validation("".join(words[:1]))
 
 
-def comes_first(counter: Stream, values: Stream) -> bool:
-    return counter.held[0].row.offset < values.held[0].row.offset
+def counts_for(counter: Stream, values: Stream) -> bool:
+    """Whether a line that gives the step stands before each line of `values`, or after each."""
+    start, newest = values.held[0].row.offset, counter.held[-1].row
+    if not counter.key.counter or counter.is_bar or newest.offset < start:
+        return False
+    if counter.held[0].row.offset < start:
+        return sum(rises_of(counter)[-1:]) > 0
+    return counter.key.counter not in (BATCH, NUMBER) and not (newest.template.fields or counter.key.label)

@@ -13,7 +13,7 @@ from runtop.parsers.text.following.run import Run
 from runtop.parsers.text.following.stream import Standing, Stream
 from runtop.parsers.text.following.titles import Titles, telling_setting
 from runtop.parsers.text.limits import MAX_HELD_ROWS, MAX_STEP
-from runtop.parsers.text.template import BATCH, Row, Template, Weight
+from runtop.parsers.text.template import BATCH, FRACTION, Row, Template, Weight
 
 
 class Follower:
@@ -44,7 +44,7 @@ class Follower:
             if template.weight and not self._is_idle_bar(row):
                 self._take_measures(row)
         elif _is_measurement(template):
-            self._take_measures(self.run.without_false_counter(self._announcements.applied_to(row, pace)))
+            self._take_measures(self.run.without_false_counter(self._announcements.applied_to(row, self.run)))
         elif template.is_evaluation and not template.fields:
             self._announcements.note(row, pace)
         elif template.epoch:
@@ -115,7 +115,7 @@ class Follower:
                 return
             if self._interlude.rows:
                 self._end_interlude(carried_on_by=stream if turn is Turn.ONWARD else None)
-            if turn is not Turn.ONWARD and turn is not Turn.NEXT_EPOCH:
+            if turn is Turn.RESUMED or turn is Turn.AFRESH:
                 run.dismiss_settings()
             self._was_resumed = False
         elif pacer and _starts_over_in_other_words(stream, row, pacer):
@@ -224,12 +224,17 @@ def _has_sane_counters(row: Row) -> bool:
 
 
 def _starts_over_in_other_words(stream: Stream, row: Row, pacer: Stream) -> bool:
-    """The first line of a new kind, with the pacer's counter and metrics, back where the run began."""
-    first, last, counter = pacer.odometer.first, pacer.odometer.last, row.template.step
+    """The first line of a new kind, with the pacer's counter, back where the run began."""
+    first, last, counter = pacer.odometer.first, pacer.odometer.last, row.template.step or row.template.epoch
     if stream.is_admitted or stream.is_bar or not (first and last and counter and pacer.last):
         return False
-    if stream.key._replace(label=pacer.key.label) != pacer.key or stream.standing is not Standing.TRAINING:
+    is_alike = stream.key._replace(label=pacer.key.label, opening=pacer.key.opening) == pacer.key
+    is_back = row.count(counter) <= first.counter < last.counter / 4 and not pacer.odometer.base
+    if not (is_alike and is_back) or counter.name in (BATCH, FRACTION):
         return False
     names = [{field.name for field in line.template.fields} for line in (row, pacer.last)]
-    is_back = row.count(counter) <= first.counter < last.counter / 4 and not pacer.odometer.base
-    return is_back and counter.name != BATCH and len(names[0]) > 1 and names[0] == names[1]
+    # Steps that start again with other metrics may be an inner loop's, but epochs are not.
+    has_the_same_metrics = len(names[0]) > 1 and names[0] == names[1]
+    return stream.standing is Standing.UNCOUNTED or (
+        stream.standing is Standing.TRAINING and has_the_same_metrics
+    )

@@ -52,6 +52,8 @@ class Odometer:
             skips_epochs = change > 1 and self.counts_batches and now.total
             if now.counter < last.counter or self.base or repeats_first or skips_epochs:
                 return Turn.NEXT_EPOCH
+        if interrupted and now.counter == last.counter == first.counter and change == 0 and not self.base:
+            return Turn.AFRESH  # the launch before got no further than its first line
         if now.counter >= last.counter and not (change < 0 and (now.has_own_epoch or self.base)):
             return Turn.ONWARD
         if change == 0 and not now.has_own_epoch and not interrupted and self._completed_a_pass(now, last):

@@ -4,6 +4,7 @@ from bisect import bisect_right
 
 from runtop.parsers.text.following.odometer import Reading, Turn
 from runtop.parsers.text.following.stream import Held, Standing, Stream
+from runtop.parsers.text.limits import MAX_STEP
 from runtop.parsers.text.template import BATCH, FRACTION, Row
 
 MARKS_KEPT = 16
@@ -105,6 +106,16 @@ class Pace:
             return int(epochs) - bool(self._marks and self._marks[0][1] == 0)
         return None
 
+    def eta_seconds(self) -> float | None:
+        """As printed. Beside a batch or an epoch it may be only the epoch's, and then is left out."""
+        pacer = self.pacer
+        if pacer is None or pacer.last is None or not pacer.last.template.eta or pacer.key.counter == BATCH:
+            return None
+        if (self.epoch is not None or pacer.key.is_evaluation) and not pacer.odometer.spans_epochs:
+            return None
+        seconds = sum(map(pacer.last.value, pacer.last.template.eta))
+        return seconds if 0 <= seconds < MAX_STEP else None
+
     def _size_up(self, stream: Stream, held: Held) -> None:
         """At a stream's first line: does it come before its step or after, and is its counter the run's?"""
         key, pacer = stream.key, self.pacer
@@ -125,8 +136,8 @@ class Pace:
             )
         if reading.total and theirs.total:
             return reading.total != theirs.total or pacer.odometer.base > 0
-        if key.counter == BATCH:
-            return pacer.key.counter != BATCH or bool(reading.total)
+        if key.counter == BATCH and (pacer.key.counter != BATCH or reading.total):
+            return True
         is_far_ahead = key.counter != pacer.key.counter and reading.counter > 2 * (
             step + pacer.odometer.interval
         )

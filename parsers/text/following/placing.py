@@ -6,7 +6,7 @@ from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.recorder import Recorder
 from runtop.parsers.text.following.stream import Held, Stream
 from runtop.parsers.text.limits import MAX_HELD_ROWS
-from runtop.parsers.text.template import Row
+from runtop.parsers.text.template import FRACTION, Row
 
 Span = tuple[Lane, int, int]  # a lane's lines from one position up to another
 
@@ -26,6 +26,8 @@ class Placer:
         pace, row = self._pace, held.row
         if stream.is_bar:
             self._redraw(stream, held)
+        elif _is_an_echo(stream, row):
+            stream.last = row
         elif not _is_carried_along(stream, row):
             pacer = pace.pacer
             step = pace.place(stream, held)
@@ -103,6 +105,22 @@ class Placer:
         for stream, row in self._ahead:
             self._recorder.add(stream, row, step)
         self._ahead.clear()
+
+
+def _is_an_echo(stream: Stream, row: Row) -> bool:
+    """A logger with two handlers says everything twice."""
+    last, template = stream.last, row.template
+    if last is None or not template.fields:
+        return False
+    if template.stamp and row.values == last.values and template == last.template:
+        return True
+    is_counted = template.step or (template.epoch and template.epoch.name != FRACTION and not stream.repeats)
+    return bool(is_counted) and _numbers(row) == _numbers(last)
+
+
+def _numbers(row: Row) -> tuple[list[float], list[float]]:
+    counters = (row.template.step, row.template.epoch)
+    return [row.count(counter) for counter in counters if counter], row.measures()
 
 
 def _is_carried_along(stream: Stream, row: Row) -> bool:

@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 from runtop.model.batch import Points
 from runtop.model.kinds import Role
-from runtop.model.roles import is_validation, role_of, words_of
+from runtop.model.roles import is_validation, role_of
 from runtop.parsers.text.following.columns import Merger, Stretch, stretch_of_rows, stretches_of_spans
+from runtop.parsers.text.following.implied_roles import ImpliedRoles
 from runtop.parsers.text.following.lane import Lane
 from runtop.parsers.text.following.stream import Key, Stream
 from runtop.parsers.text.reading.units import is_reciprocal
 from runtop.parsers.text.template import Field, Row, Template
 
 _MOST_SERIES = 5001  # one more than a run keeps, so that the excess is reported
+_BLANKS = ("none", "null", "n/a")
 
 
 class Series(NamedTuple):
@@ -29,6 +31,8 @@ class Recorder:
     def __init__(self) -> None:
         self._series: dict[Key, dict[str, Series]] = {}  # the same for every rank
         self._names: set[str] = set()
+        self._with_blanks: list[Key] = []
+        self._roles = ImpliedRoles()
         self._rows: dict[tuple[Stream, Template], tuple[list[Row], list[int]]] = {}
         self._spans: dict[tuple[Stream, Lane], list[tuple[int, int, float]]] = {}
 
@@ -80,21 +84,36 @@ class Recorder:
         return fields
 
     def _named(self, key: Key, template: Template) -> dict[str, Series]:
-        known = self._series.setdefault(key._replace(rank=None), {})
+        key = key._replace(rank=None)
+        if (known := self._series.get(key)) is None:
+            known = self._series[key] = self._inherited(key, template)
         for field in template.fields:
             if field.name not in known and len(self._names) < _MOST_SERIES:
-                known[field.name] = series = self._new_series(key, field)
+                known[field.name] = series = self._new_series(key, template, field)
                 self._names.add(series.name)
         return known
 
-    def _new_series(self, key: Key, field: Field) -> Series:
+    def _inherited(self, key: Key, template: Template) -> dict[str, Series]:
+        """A line whose blanks have been filled in carries on the series that it began with them blank."""
+        names = {field.name for field in template.fields}
+        for other in self._with_blanks:
+            if (other.label, other.counter) == (key.label, key.counter) and self._series[
+                other
+            ].keys() < names:
+                return self._series[other]
+        if any(value.lower() in _BLANKS for _, value in template.settings):
+            self._with_blanks.append(key)
+        return {}
+
+    def _new_series(self, key: Key, template: Template, field: Field) -> Series:
         name = field.name
         unit = name if is_reciprocal(field.unit, name) else field.unit
         if key.is_evaluation and key.total is not None and not is_validation(name):
             name = f"val_{name}"
-        role = role_of(name, unit)
-        if role is None and key.counter.startswith("episode") and "score" in words_of(name):
-            role = "reward"
+        role = role_of(name, unit) or self._roles.implied(name, key, template)
+        times_an_epoch = role == "step_time" and name.lower() == "time" and key.has_epoch and not key.counter
+        if times_an_epoch and any(other.counter for other in self._series):
+            name, role = f"{name} (epoch)", None
         if key.after:
             name = f"{name} (after {key.after})"
         if name in self._names:

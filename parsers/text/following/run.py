@@ -41,8 +41,11 @@ class Run:
 
     def without_false_counter(self, row: Row) -> Row:
         if self._no_counters and key_of(row.template) in self._no_counters:
-            return replace(row, template=replace(row.template, step=None))
+            return replace(row, template=replace(row.template, step=row.template.episode))
         return row
+
+    def has_seen(self, key: Key) -> bool:
+        return key in self.streams or key in self._candidates
 
     def stream_for(self, row: Row) -> Stream:
         key = key_of(row.template)
@@ -122,13 +125,15 @@ class Run:
     def drain(self) -> Batch:
         pace, notices, self.notices = self.pace, self.notices, []
         points = self.recorder.drain(steps_are_derived=pace.is_derived)
-        return Batch(self.key, self.name, points, notices, self.facts.drain(), pace.step, self._total_steps())
+        facts, total = self.facts.drain(), self._total_steps()
+        return Batch(self.key, self.name, points, notices, facts, pace.step, total, pace.eta_seconds())
 
     def _total_steps(self) -> int:
         """0 where there is none, which takes back any given earlier."""
         pace = self.pace
         total = pace.total_steps(self.facts.epochs) or (0 if pace.is_derived else self.facts.total_steps or 0)
-        return total if total + 1 >= (pace.step or 0) else 0
+        step = pace.step or 0
+        return max(total, step) if total and total + 1 >= step else 0
 
     def _is_another_loop(self, stream: Stream | None, row: Row) -> bool:
         """A shorter loop within the epoch that prints just as training does is the evaluation."""
@@ -161,19 +166,10 @@ class Run:
             self._admit_cycle(self._cycles.completed_by(stream.key, held.row))
 
     def _admit_counter_of(self, stream: Stream) -> None:
-        """A line that gives nothing but the step may stand before each of this stream's."""
         if self.pace.pacer is None and stream.standing is Standing.UNCOUNTED:
-            for other in self._candidates.values():
-                is_between = other.held[-1].row.offset > stream.held[0].row.offset
-                if (
-                    other.key.counter
-                    and not other.is_bar
-                    and is_between
-                    and admission.comes_first(other, stream)
-                    and sum(admission.rises_of(other)[-1:]) > 0
-                ):
-                    self.admit(other)
-                    return
+            counters = (other for other in self._candidates.values() if admission.counts_for(other, stream))
+            if counter := next(counters, None):
+                self.admit(counter)
 
     def _admit_cycle(self, rows: list[Row]) -> None:
         for key in {key_of(row.template) for row in rows} & self._candidates.keys():

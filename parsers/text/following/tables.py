@@ -4,9 +4,11 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from runtop.model.roles import is_validation
+from runtop.model.roles import is_validation, vocabulary
+from runtop.parsers.counters import step_rank
 from runtop.parsers.text.limits import MAX_NUMBERS_IN_LINE
 from runtop.parsers.text.reading.meaning import template_of
+from runtop.parsers.text.reading.naming import scope_in
 from runtop.parsers.text.reading.pairs import Findings, Pair
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.sketch import DECIMAL, INTEGER
@@ -14,6 +16,7 @@ from runtop.parsers.text.reading.units import unit_and_scale
 from runtop.parsers.text.template import CONSTANTS, Cell, Row, Template, Weight
 
 _HEADERS_KEPT = 2  # training and evaluation may take turns
+_MARKS = vocabulary("cp best saved note notes")
 
 
 class Tables:
@@ -36,7 +39,8 @@ class Tables:
         for header in self._headers:
             if meaning := _under(header, template):
                 return Row(meaning, row.values, row.offset, row.line)
-        return None
+        meaning = _without_a_header(template)
+        return Row(meaning, row.values, row.offset, row.line) if meaning else None
 
     def close_box(self) -> Row:
         rows, self.box = self.box, []
@@ -49,19 +53,21 @@ class Tables:
                 group = cell.text if cell.text.endswith("/") else group
             else:
                 name = group + cell.text if row.template.label == "indented" else cell.text
-                columns.append((name, Cell("", len(values), is_decimal=cell.is_decimal)))
-                values.append(row.values[cell.slot] if cell.slot >= 0 else CONSTANTS[cell.slot])
+                value = row.values[cell.slot] if cell.slot >= 0 else CONSTANTS[cell.slot]
+                is_a_count = value.is_integer() and step_rank(name) is not None  # as 1e+03 may be
+                columns.append((name, Cell("", len(values), is_decimal=cell.is_decimal and not is_a_count)))
+                values.append(value)
         return Row(_record("box", tuple(columns)), values, rows[0].offset, rows[0].line)
 
 
 @lru_cache(maxsize=256)
 def _under(header: Template, row: Template) -> Template | None:
     words, phrases = [cell.text for cell in header.cells], [name for name, _ in header.settings]
-    # Columns for evaluation stay blank in most rows.
-    without_evaluation = [name for name in phrases if not is_validation(name)]
-    names = next(
-        (names for names in (phrases, words, without_evaluation) if len(names) == len(row.cells)), None
-    )
+    # Columns for a mark or for evaluation stay blank in most rows.
+    unmarked = [name for name in phrases if name.lower() not in _MARKS]
+    untested = [name for name in unmarked if not is_validation(name)]
+    choices = (phrases, words, unmarked, untested)
+    names = next((names for names in choices if len(names) == len(row.cells)), None)
     if names is None:
         return None
     subject = next((cell.text for cell in row.cells if cell.slot is None and cell.text), "")
@@ -76,8 +82,20 @@ def _under(header: Template, row: Template) -> Template | None:
         return None
     record = replace(record, stamp=row.stamp, rank=row.rank)
     if row.step:
-        return replace(record, kind="bar", step=row.step, fields=record.fields + row.fields)
+        weight = Weight.STRONG if record.epoch else record.weight
+        return replace(record, kind="bar", step=row.step, fields=record.fields + row.fields, weight=weight)
     return record
+
+
+@lru_cache(maxsize=256)
+def _without_a_header(row: Template) -> Template | None:
+    """`train 50 1.25 64.5` says what it is about, and its batch, but not what its values are."""
+    subject, count, *cells = row.cells
+    if row.step or not scope_in(subject.text) or count.is_decimal or not all(c.is_decimal for c in cells):
+        return None
+    columns = (("batch", count), *((f"value {n}", cell) for n, cell in enumerate(cells, 1)))
+    record = _record("table", columns, subject.text)
+    return replace(record, stamp=row.stamp, rank=row.rank, weight=Weight.STRONG) if record.step else None
 
 
 def _unbracketed(name: str) -> str:

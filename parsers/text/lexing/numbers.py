@@ -14,6 +14,7 @@ _NUMBER = re.compile(
     rb"(?:(?:\.|\.?[eE][-+]?)\d+)*)"
 )
 _ESCAPE = re.compile(rb"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\r\n]{0,2048}(?:\x07|\x1b\\)|\(B)")
+_ESCAPED_LETTERS = re.compile(rb"\\(?<!\\\\)u(?!00[0-9])[0-9a-fA-F]{4}(?:\\u[dD][c-fC-F][0-9a-fA-F]{2})?")
 _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32)])
 _FIXED_SPELLINGS = (("\ufeff", ""), ("\u00a0", " "), ("\u2212", "-"), ("：", ": "), ("，", ", "))
 _RESPELLED = [(old.encode(), new.encode()) for old, new in _FIXED_SPELLINGS]
@@ -38,6 +39,8 @@ def cleaned(data: bytes, *, has_controls: bool = True) -> bytes:
     """Ready for `split_numbers`. Each line is cleaned by itself, so any number can be done at once."""
     if has_controls:
         data = plain(data)
+    if b"\\" in data:
+        data = _ESCAPED_LETTERS.sub(_unescaped, data)
     if not data.isascii():
         for old, new in _RESPELLED:
             data = data.replace(old, new)
@@ -46,6 +49,11 @@ def cleaned(data: bytes, *, has_controls: bool = True) -> bytes:
         if clue[0] in data and clue[1] in data:
             data = filling.sub(stand_in, data)
     return data
+
+
+def _unescaped(escape: re.Match[bytes]) -> bytes:
+    """JSON spells all but ASCII with digits, which are no numbers."""
+    return bytes.fromhex(escape[0].replace(b"\\u", b"").decode()).decode("utf-16-be", "replace").encode()
 
 
 def split_numbers(line: bytes) -> tuple[bytes, list[float]]:

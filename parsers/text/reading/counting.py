@@ -11,18 +11,19 @@ from runtop.parsers.text.template import BATCH, FRACTION, NUMBER, Counter
 
 # Names that are the step only when the line has no surer one, the likeliest first.
 _LOOSE = (
-    "timesteps", "timestep", "env steps", "env step", "num steps", "n steps", "total num steps", "gstep",
-    "updates", "update", "upd", "up", "iterations", "n iter", "num iter", "itr", "it", "stp", "steps done",
-    "batches", "minibatch", "mini batch", "batch id", "step id", "iter id", "episode", "episodes",
-    "generation", "gen", "samples count", "tick",
+    "total t", "num timesteps", "timesteps", "timestep", "env steps", "env step", "num steps", "n steps",
+    "total num steps", "gstep", "updates", "update", "upd", "up", "iterations", "n iter", "num iter", "itr",
+    "it", "stp", "steps done", "batches", "minibatch", "mini batch", "batch id", "step id", "iter id",
+    "episode", "episodes", "episode num", "generation", "gen", "samples count", "tick",
     "步", "步数", "迭代", "批次", "迭代次数", "train 次数", "train 步数",
 )  # fmt: skip
-_INITIALS = ("s", "i", "t", "u", "b")  # only at the start of a line
+_EPISODE_LENGTHS = vocabulary("step steps timestep timesteps frame frames t")  # or else the steps so far
+_INITIALS = vocabulary("s i t u b S B")  # only at the start of a line
 _EPOCH_WORDS = vocabulary("e 轮 轮次 第 epoche époque")
 _FILLERS = vocabulary("current cur at in on after for the no num number idx index id")
 _NOT_COUNTING = vocabulary(
     "per max min total skipped warmup warm best of nan accumulation accum every last next remaining "
-    "micro decay save eval log logging ppo inner sub data avg average patience first start"
+    "micro decay save eval log logging ppo inner sub data avg average patience first start fps"
 )
 _UNNAMED_RANK = 1000
 
@@ -30,6 +31,7 @@ _UNNAMED_RANK = 1000
 @dataclass(slots=True)
 class Counting:
     step: Counter | None = None
+    episode: Counter | None = None
     epoch: Counter | None = None
     total: int | None = None
     others: list[Pair] = field(default_factory=list)
@@ -43,14 +45,10 @@ def sort_out(pairs: list[Pair]) -> Counting:
     lead = ""
     opening = True
     _name_the_epoch(pairs)
-    for index, pair in enumerate(pairs):
+    _name_the_batch(pairs)
+    for pair in pairs:
         pair.lead = f"{lead} {pair.lead}".strip()
-        kind, rank, before = _kind_of(
-            pair,
-            index,
-            opening=opening,
-            more=pair is not pairs[-1],
-        )
+        kind, rank, before = _kind_of(pair, opening=opening, more=pair is not pairs[-1])
         lead = f"{pair.lead} {before}".strip() if kind else ""
         counter = Counter(kind, pair.slot, pair.total if (pair.total or 0) >= 0 else None, pair.scale)
         if not kind:
@@ -66,9 +64,13 @@ def sort_out(pairs: list[Pair]) -> Counting:
             unnamed.append(counter)
         elif kind != "fraction":
             steps.append((rank, counter))
+    if not (steps or unnamed) and _closes_with_a_count(counting.others):
+        last = counting.others.pop()
+        unnamed.append(Counter(BATCH, last.slot, last.total))
     if lead:
         counting.others.append(Pair("", -1, lead=lead))
     _choose(counting, steps, unnamed)
+    _doubt_an_episodes_steps(counting, [counter for _, counter in steps], pairs)
     return counting
 
 
@@ -78,6 +80,23 @@ def _name_the_epoch(pairs: list[Pair]) -> None:
         first = pairs[0]
         if first.name.lower() in ("train", "training") and not first.is_decimal:
             first.name = f"{first.name} epoch"
+
+
+def _name_the_batch(pairs: list[Pair]) -> None:
+    """The 3 of `Train 3, loss: 0.5`, which may as well be an epoch."""
+    if len(pairs) > 1 and role_of(generic(pairs[1].name)) == "loss" and not pairs[1].lead:
+        first = pairs[0]
+        if first.name.lower() in ("train", "test", "val") and not (first.is_decimal or first.is_explicit):
+            first.name = f"{first.name} batch"
+
+
+def _closes_with_a_count(pairs: list[Pair]) -> bool:
+    """As `loss: 0.5 [64/600]` does, but not `acc: 90% (45/50)`."""
+    if len(pairs) < 2 or not any(role_of(generic(pair.name)) == "loss" for pair in pairs):
+        return False
+    before, last = pairs[-2:]
+    is_a_share = last.is_bracketed and role_of(generic(before.name)) != "loss"
+    return not (last.name or last.lead or last.is_decimal or is_a_share) and (last.total or -1) >= 0
 
 
 def _choose(counting: Counting, steps: list[tuple[int, Counter]], unnamed: list[Counter]) -> None:
@@ -93,7 +112,16 @@ def _choose(counting: Counting, steps: list[tuple[int, Counter]], unnamed: list[
         counting.step, counting.total = Counter("total steps", counting.total), None  # the steps taken so far
 
 
-def _kind_of(pair: Pair, index: int, *, opening: bool, more: bool) -> tuple[str, int, str]:
+def _doubt_an_episodes_steps(counting: Counting, steps: list[Counter], pairs: list[Pair]) -> None:
+    """In `episode 5, steps 200`, only later lines tell whether the steps are the run's or the episode's."""
+    episode = next((counter for counter in steps if counter.name.startswith("episode")), None)
+    count = next((p for p in pairs if p.name.lower() in _EPISODE_LENGTHS and not p.is_decimal), None)
+    if episode and count and counting.step and counting.step.slot in (episode.slot, count.slot):
+        counting.step, counting.episode = Counter(NUMBER, count.slot, count.total, count.scale), episode
+        counting.others = [pair for pair in counting.others if pair is not count]
+
+
+def _kind_of(pair: Pair, *, opening: bool, more: bool) -> tuple[str, int, str]:
     """What `pair` counts, how surely, and the words that stood before the counter's own name."""
     name = generic(pair.name)
     if pair.slot < 0 or pair.unit not in (None, "th", "st", "nd", "rd"):
@@ -107,12 +135,12 @@ def _kind_of(pair: Pair, index: int, *, opening: bool, more: bool) -> tuple[str,
         if is_epoch(own) or (own.lower() in _EPOCH_WORDS and is_whole and opening):
             is_setting = own.lower() == "epochs" and not pair.total and not (opening and more)
             return ("", 0, "") if is_setting else ("epoch", 0, before)
-        if (rank := _rank(own, first=index == 0 and is_whole)) is not None:
+        if (rank := _rank(own, first=opening and is_whole)) is not None:
             if not is_whole:
                 if " ".join(words_of(own)) in ("global step", "step") and pair.is_explicit:
                     return NUMBER if own.lower() == "step" else "step", _UNNAMED_RANK - 1, before  # 794.0
                 return ("fraction", 0, before) if own.lower() == "update" else ("", 0, "")
-            is_batch = "batch" in own.lower() or own == "b"
+            is_batch = "batch" in own.lower() or own in ("b", "B")
             if is_batch and not opening and pair.total is None:
                 return "", 0, ""  # its size
             return BATCH if is_batch else own.lower(), rank + 100 * pair.name_follows, before

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from runtop.parsers.notices.clues import signs_in
 from runtop.parsers.text.lexing.numbers import MARKERS, decoded, spellings
 from runtop.parsers.text.limits import MAX_NUMBERS_IN_LINE
+from runtop.parsers.text.reading.naming import told_apart
 from runtop.parsers.text.reading.prefixes import take_prefix
 from runtop.parsers.text.reading.shapes import SHAPES
 from runtop.parsers.text.reading.sketch import Sketch, placeholders_in, spelled
@@ -48,7 +49,7 @@ class Entry:
 
     def __post_init__(self) -> None:
         self.is_bar = all(part.kind in ("bar", "carried") or part.shape == "bar" for part in self.parts)
-        self.is_text = all(part.kind == "text" and not part.problem for part in self.parts)
+        self.is_text = all(part.kind == "text" and not (part.problem or part.commas) for part in self.parts)
         self.is_quiet = not self.may_hold_a_notice or all(map(_is_quiet, self.parts))
 
     def parts_for(self, values: list[float], line: bytes) -> Parts:
@@ -145,7 +146,7 @@ def _filled_in(template: Template, values: list[float], numbers: list[str]) -> T
     is_header = template.kind == "header"
     return replace(
         template,
-        fields=tuple(field._replace(name=spelled(field.name, numbers)) for field in template.fields),
+        fields=told_apart([field._replace(name=spelled(field.name, numbers)) for field in template.fields]),
         cells=tuple(cell._replace(text=spelled(cell.text, numbers)) for cell in template.cells),
         settings=tuple((spelled(name, numbers), "") for name, _ in template.settings)
         if is_header

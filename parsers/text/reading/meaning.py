@@ -10,29 +10,32 @@ from runtop.parsers.text.reading.counting import Counting, sort_out
 from runtop.parsers.text.reading.naming import PROSE, is_outcome, is_tidy, metrics_among, named, scope_in
 from runtop.parsers.text.reading.pairs import Findings, Pair
 from runtop.parsers.text.reading.prefixes import Prefix
-from runtop.parsers.text.reading.sketch import DECIMAL, LARGE, generic
+from runtop.parsers.text.reading.sketch import DECIMAL, GROUPED, LARGE, generic
 from runtop.parsers.text.template import NUMBER, Counter, Field, Stamp, Template, Weight
 
 _TIME_NAMES = re.compile(r"(?:^| )(?:time|timestamp|ts|t|created|unix|date)(?: |$)")
 _REMARKS = vocabulary("error warning note hint tip info usage grad_fn device dtype")
 _MODES = vocabulary("mode phase split stage type event set prefix tag")
+_CLOSING_SCOPE = re.compile(r"(?:on (?:the )?)?(?:val|valid|validation|dev|test)(?: set| data)?", re.I)
 _ASIDE_LABEL = re.compile(
     r"\b(?:best|final|resum|restor|sav(?:e|ing)|load|checkpoint|improv|early stop|new record|wandb)|保存|最佳"
 )
 _ASIDE_NAME = re.compile(
     r"(?<![a-z])(?:best|final|improved|decreased|increased)(?![a-z])|最佳|最优", re.IGNORECASE
 )
+_AMBIGUOUS_COMMA = "the comma in a value such as 2,125 could be a decimal one, so the line is not read"
 _MOST_LOOSE_WORDS = {Weight.STRONG: 10, Weight.WEAK: 3}
 _MOST_PAIRS_BEFORE_PROSE, _PROSE_FROM_WORDS = 8, 6
 
 
 def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
-    if found.problem:
-        return Template(problem=found.problem)
+    if found.commas:
+        return Template(commas=found.commas, problem=_AMBIGUOUS_COMMA)
     found = _without_glued_prose(found)
     counting = sort_out(found.pairs)
     stamp = prefix.stamp or _take_unix_stamp(counting.others)
     label = _label(counting.others, found.trail)
+    _name_a_lone_value(counting, found)
     pairs, loose = metrics_among(counting.others)
     loose += len(found.trail.split())
     fields, is_evaluation = named(pairs, _opening_scope(prefix, found))
@@ -68,6 +71,7 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
         step=step,
         epoch=counting.epoch,
         total=counting.total,
+        episode=counting.episode,
         label=label,
         logger=" ".join(
             name for name in re.findall(r"[\w.]+", prefix.logger) if "." not in name and scope_in(name)
@@ -95,6 +99,14 @@ def _without_glued_prose(found: Findings) -> Findings:
     return found
 
 
+def _name_a_lone_value(counting: Counting, found: Findings) -> None:
+    """As in `epoch 3: 0.25`."""
+    if (counting.step or counting.epoch) and len(counting.others) == 1 and not found.trail:
+        pair = counting.others[0]
+        if pair.is_decimal and pair is found.pairs[-1] and not (pair.name or pair.lead or pair.unit):
+            pair.name = "value"
+
+
 def _take_unix_stamp(pairs: list[Pair]) -> Stamp | None:
     for pair in pairs:
         if pair.marker == LARGE and _TIME_NAMES.search(" ".join(words_of(pair.name))):
@@ -111,10 +123,11 @@ def _label(pairs: list[Pair], trail: str) -> str:
 
 
 def _opening_scope(prefix: Prefix, found: Findings) -> str:
-    """A logger's name, or a setting such as mode=val, can say that the whole line is an evaluation's."""
+    """A logger's name, mode=val or a closing (val) can say that the whole line is an evaluation's."""
     loggers = [word for word in re.findall(r"[\w.-]+", prefix.logger) if word.isalpha()]
     modes = [value for name, value in found.settings if name.lower() in _MODES]
-    return next((scope for words in (*modes, *loggers) if (scope := scope_in(words))), "")
+    closing = [found.trail] if _CLOSING_SCOPE.fullmatch(found.trail) else []
+    return next((scope for words in (*modes, *closing, *loggers) if (scope := scope_in(words))), "")
 
 
 def _step_and_rank(counting: Counting, prefix: Prefix, weight: Weight) -> tuple[Counter | None, int | None]:
@@ -146,10 +159,11 @@ def _weight(pairs: list[Pair], fields: tuple[Field, ...], counting: Counting, lo
     weight = Weight.NONE
     for pair, field in zip(pairs, fields, strict=True):
         role = role_of(generic(field.name), field.unit)
+        is_tag = pair.marker == GROUPED and "/" in field.name  # train/tokens=4,096
         may_be_whole = (is_counted and role != "accuracy") or (pair.is_explicit and role == "reward")
         if is_outcome(field.name, field.unit) and (pair.is_decimal or pair.unit == "%" or may_be_whole):
             if loose <= _MOST_LOOSE_WORDS[Weight.STRONG]:
                 return Weight.STRONG
-        elif pair.marker == DECIMAL or (is_counted and pair.is_explicit) or role == "throughput":
+        elif pair.marker == DECIMAL or role == "throughput" or (pair.is_explicit and (is_counted or is_tag)):
             weight = Weight.WEAK
     return weight if loose <= _MOST_LOOSE_WORDS[Weight.WEAK] + 2 * is_counted else Weight.NONE

@@ -23,8 +23,11 @@ _NEVER_METRICS = re.compile(
     r"|percentage|timestamp|date|world size|code|errno|n parameters)$"
     r"|^(?:eta|remaining|remain|time left|left time|estimated)\b|^(?:progress|percent|completed?|done)$"
 )
-_IDENTIFIERS = vocabulary("gpu device node worker process thread cuda fold level v")  # unless a unit follows
+_IDENTIFIERS = vocabulary(
+    "gpu device node worker process thread cuda fold run trial level v"
+)  # unless a unit follows
 _COPULA = re.compile(r"(?: (?:is|was|are|of|at|now|about|equals|reached))+$|[为是]$", re.IGNORECASE)
+_LOSSES = re.compile(r"\bloss(?:es)?$", re.IGNORECASE)
 _UNIT_IN_NAME = re.compile(r"(.+?) ?[\[(]([^()\[\]]+)[\])]")
 _COUNTED_THINGS = re.compile(
     r"per_|tok|sample|img|image|(?<![a-z])it_|(?:iter|word|step|example|seq|frame)s_"
@@ -74,13 +77,15 @@ def named(pairs: list[Pair], scope: str) -> tuple[tuple[Field, ...], bool]:
     scope = scope or _scope_of_outcomes([pair.name for pair in pairs if is_outcome(pair.name, pair.unit)])
     fields: dict[str, Field] = {}
     repeats: Counter[str] = Counter()
+    seen: set[str] = set()
     nearest = ""
     for pair in pairs:
         name = inert(pair.name)
         scope = scope_in(pair.lead) or scope
         own = scope_in(name)
         nearest = own or scope_in(pair.lead) or nearest
-        applies = nearest if name in fields else scope
+        applies = nearest if name.lower() in seen else scope
+        seen.add(name.lower())
         if not own and applies in ("val", "test"):
             name = held_out(name, applies)
         elif name in fields and pair.lead:
@@ -91,6 +96,21 @@ def named(pairs: list[Pair], scope: str) -> tuple[tuple[Field, ...], bool]:
         fields[name] = Field(name, pair.slot, pair.unit, pair.scale)
     telling = [name for name in fields if is_outcome(name)] or list(fields)
     return tuple(fields.values()), bool(telling) and all(map(is_validation, telling))
+
+
+def told_apart(fields: list[Field]) -> tuple[Field, ...]:
+    """That a name such as f1 stands twice shows only once its numbers are filled in."""
+    distinct: dict[str, Field] = {}
+    scope = ""
+    for field in fields:
+        name = field.name
+        scope = scope_in(name) or scope
+        if name in distinct and scope in ("val", "test") and not scope_in(name):
+            name = held_out(name, scope)
+        if name in distinct:
+            name = f"{name} ({sum(other.startswith(name) for other in distinct) + 1})"
+        distinct[name] = field._replace(name=name)
+    return tuple(distinct.values())
 
 
 def held_out(name: str, scope: str) -> str:
@@ -119,6 +139,8 @@ def _name_of(pair: Pair, lead: str, earlier: list[Pair]) -> str:
         return f"{lead.split()[0]} {name}"  # Accuracy on the 500 test images: 54 %
     if not pair.is_decimal:
         return name
+    if name.lower() == "total" and any(_LOSSES.search(words) for words in (lead, *(p.lead for p in earlier))):
+        return f"{name} loss"  # losses: x 0.25, y 0.5, total 0.75
     if not name and pair.slot >= 0 and is_outcome(lead):
         return lead  # loss -- 0.5
     if not name and earlier and pair.unit in ("ms", "s") and not (lead or pair.is_bracketed):

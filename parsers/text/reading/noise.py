@@ -18,6 +18,7 @@ _NOISE = pattern(
     r"|\x01 ?d \x01 ?h(?: \x01 ?m\w*)?"  # 1d 2h 3m
     r"|\x01 ?h[: ]?\x01 ?m(?:in)?(?:[: ]?<n> ?s)?\b"  # 2h 3m 4s
     r"|\x01 ?m(?:in)?[: ]?<n> ?s(?:ec)?\b"  # 3m 4s
+    r"|\x01s\x01ms\b"
     r"|\bcuda:\x01|\x01x[\x01-\x05a-f]+"
 )
 

@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass, field
 
-from runtop.model.roles import role_of
+from runtop.model.roles import is_validation, role_of, vocabulary
+from runtop.parsers.counters import step_rank
 from runtop.parsers.text.reading import tokens
 from runtop.parsers.text.reading.sketch import DECIMAL, GROUPED, LARGE, Sketch, generic
 from runtop.parsers.text.reading.units import MULTIPLIERS, UNITS, unit_and_scale
+from runtop.parsers.text.template import Commas
 
 
 @dataclass(slots=True)
@@ -32,7 +34,7 @@ class Findings:
     pairs: list[Pair] = field(default_factory=list)
     settings: list[tuple[str, str]] = field(default_factory=list)
     trail: str = ""  # the loose words after the last pair
-    problem: str = ""
+    commas: Commas = Commas.THOUSANDS
 
     def extend(self, later: "Findings") -> None:
         if later.pairs:
@@ -41,11 +43,12 @@ class Findings:
         self.trail = f"{self.trail} {later.trail}".strip()
         self.pairs += later.pairs
         self.settings += later.settings
-        self.problem = self.problem or later.problem
+        self.commas = max(self.commas, later.commas)
 
 
 _VALUE_THEN_NAME = re.compile(r"(\S+) (\w+_\S+)")  # as in `mode: fast train_loss: 2.5`
 _AN_AVERAGE = re.compile(r"(?:avg|average|mean|ema|smoothed|raw|best|max|min|std|global)\.?", re.IGNORECASE)
+_LINKS = vocabulary("of over on for across")
 _COUNTED_UNITS = {
     **dict.fromkeys(("epoch", "轮", "个epoch", "轮训练"), "epoch"),
     **dict.fromkeys(("step", "iter", "步", "次迭代", "次"), "step"),
@@ -57,6 +60,15 @@ def find_pairs(sketch: Sketch, start: int = 0, end: int | None = None) -> Findin
     return _Scanner(sketch, start, len(sketch.text) if end is None else end).scan()
 
 
+def commas_at(text: str, position: int, name: str) -> Commas:
+    """A loss of 2,125 could be either, unless some other number in the line has a point."""
+    if text[position] == GROUPED:
+        is_unsure = DECIMAL not in text and role_of(generic(name)) in ("loss", "val_loss")
+        return Commas.UNSURE if is_unsure else Commas.THOUSANDS
+    is_decimal = tokens.DECIMAL_COMMA.match(text, position) and role_of(generic(name))
+    return Commas.DECIMAL if is_decimal else Commas.THOUSANDS
+
+
 class _Scanner:
     def __init__(self, sketch: Sketch, start: int, end: int) -> None:
         self._sketch = sketch
@@ -65,6 +77,7 @@ class _Scanner:
         self._found = Findings()
         self._loose: list[str] = []
         self._phrase: tuple[int, int] | None = None  # the words that may be a name
+        self._last_phrase: tuple[int, int] | None = None
         self._key = ""  # the name before a colon, when words follow it
         self._separated = self._bracketed = self._wide = False
 
@@ -117,7 +130,7 @@ class _Scanner:
 
     def _take_phrase(self) -> str:
         phrase = self._sketch.excerpt(*self._phrase) if self._phrase else ""
-        self._phrase = None
+        self._last_phrase, self._phrase = self._phrase, None
         self._separated = self._bracketed = self._wide = False
         return phrase
 
@@ -151,22 +164,40 @@ class _Scanner:
         if pair.is_bracketed and (rest := tokens.REST_OF_LIST.match(self._text, self._at)):
             self._list(pair, rest)
             return
-        if self._has_a_decimal_comma(pair):
-            self._found.problem = "values with a decimal comma are not read in text logs"
+        self._found.commas = max(self._found.commas, commas_at(self._text, position, pair.name))
+        if not pair.is_decimal and self._counts_within_a_name(pair):
             return
+        if step_rank(pair.name) is not None and (end := tokens.END_OF_RANGE.match(self._text, self._at)):
+            pair.slot, self._at = self._sketch.slot(end.end() - 1), end.end()  # batch 0-20
+        if pair.is_bracketed and tokens.BARE_POINT.match(self._text, self._at):
+            pair.marker = DECIMAL
         self._fraction(pair)
         self._unit(pair)
         pairs.append(pair)
         if pair.name and (average := tokens.AVERAGE.match(self._text, self._at)):
             self._at = average.end()
 
-    def _has_a_decimal_comma(self, pair: Pair) -> bool:
-        """A loss of 2,125 could be either, unless some other number in the line has a point."""
-        if pair.is_decimal:
+    def _counts_within_a_name(self, pair: Pair) -> bool:
+        """As in `loss after 50 steps: 1.5`, `loss of 9 batches: 1.5` and `val loss 50: 1.5`."""
+        subject, _, last = pair.name.rpartition(" ")
+        if (
+            pair.is_explicit
+            or pair.is_bracketed
+            or not (role_of(generic(pair.name)) or is_validation(subject))
+        ):
             return False
-        if pair.marker == GROUPED:
-            return DECIMAL not in self._text and role_of(generic(pair.name)) in ("loss", "val_loss")
-        return bool(tokens.DECIMAL_COMMA.match(self._text, self._at) and role_of(generic(pair.name)))
+        if self._last_phrase and (things := tokens.HOW_MANY.match(self._text, self._at)) and last in _LINKS:
+            start, end = self._last_phrase
+            self._phrase, self._at = (start, end - len(last) - 1), things.end()
+            return True
+        if last.lower() == "after" and (counted := tokens.WHAT_IT_COUNTS.match(self._text, self._at)):
+            self._at, pair.name, pair.lead = counted.end(), counted[1], f"{pair.lead} {subject}".strip()
+        elif last.lower() == "loss" and subject and tokens.THEN_THE_VALUE.match(self._text, self._at):
+            self._phrase, self._separated, pair.name = self._last_phrase, True, "step"
+        else:
+            return False
+        self._found.pairs.append(pair)
+        return True
 
     def _list(self, pair: Pair, rest: re.Match[str]) -> None:
         """One value for each parameter group, of which the first stands for all; or else [epoch, batch]."""
@@ -212,9 +243,15 @@ class _Scanner:
             pair.name, pair.name_follows = pair.unit, True
         elif not pair.is_bracketed and pair.total is None:
             name = tokens.NAME_AFTER.match(self._text, self._at)
-            if name and (pair.is_decimal or not tokens.ANOTHER_NUMBER.match(self._text, name.end())):
+            if name and not self._names_the_next(name, pair):
                 self._at = name.end()
                 pair.name, pair.name_follows = self._sketch.excerpt(*name.span(1)), True
+
+    def _names_the_next(self, name: re.Match[str], pair: Pair) -> bool:
+        """In `0.5 acc 0.9 loss` each name follows its value, but not in `0.5 acc 0.9`."""
+        if not tokens.ANOTHER_NUMBER.match(self._text, name.end()):
+            return False
+        return not pair.is_decimal or tokens.ENDS_IN_A_VALUE.search(self._text[-20:]) is not None
 
     def _is_unit(self, spaced: re.Match[str], pair: Pair) -> bool:
         """In `loss 0.5 img/s 807`, img/s is the next name."""

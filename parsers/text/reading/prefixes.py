@@ -41,7 +41,7 @@ _RANK = pattern(
 )
 _LEVEL = re.compile(
     r"\b(?:INFO|DEBUG|WARNING|WARN|ERROR|CRITICAL|SUCCESS|NOTICE|TRACE)\b"
-    r"(?::[\w.]{1,80}:(?! *[\x01-\x04]))?|\[(?:info|debug|I|D)\]"
+    r"(?::[\w.]{1,80}:(?! *[\x01-\x04])| - \w{1,40}\.[\w.]{1,80} -)?|\[(?:info|debug|I|D)\]"
     r"|\[(?:INFO|DEBUG|WARNING|ERROR)\|[^\]]{1,100}\]"
 )
 _ORIGIN = pattern(

@@ -1,5 +1,7 @@
 """The pieces into which the general reader cuts running text."""
 
+import re
+
 from runtop.parsers.text.reading.sketch import pattern
 
 _LETTER = r"[^\W\d]"
@@ -19,7 +21,7 @@ TOKEN = pattern(
 
 # After a name.
 QUALIFIER = pattern(  # the (ms) of `time (ms): 5`
-    r"[\[(](?:[^\s()\[\]:=,|\x00-\x05][^()\[\]:=,|\x00]{0,30}|(?<=\w\()<n>)[\])]"
+    r"[\[(](?:[^\s()\[\]:=,|\x00-\x05][^()\[\]:=,|\x00]{0,30}|(?<=\w\()<n>|(?i:iou|thr\w*|k)=<n>)[\])]"
     r"(?= ?[:=]| +\[? *<n>| \w+ ?[:=])"
 )
 NUMBER_VALUE = pattern(r"[\[(\"'$ ]*\+?<n>")
@@ -30,15 +32,21 @@ WORD_VALUE = pattern(
 
 # After a number.
 REST_OF_LIST = pattern(r"(?:[, ]+<n>)+,? *[\])]")
-DECIMAL_COMMA = pattern(r",\x01(?![,/\w])")
+DECIMAL_COMMA = pattern(r"\x01,[\x01\x02](?!,<n>|/|[A-Za-z]{3})")
 FRACTION = pattern(
     r"\]? ?(?:/|of|out of) {0,8}\[?(?P<total><n>)(?: ?= ?(?P<ratio><n>)| ?\((?P<percent><n>) ?%\))?"
     r"|/(?:\?|None|Unknown)"
 )
+END_OF_RANGE = pattern(r"-\x01(?![-\w])")
+BARE_POINT = pattern(r"\.(?= *[\])])")  # numpy's [41.]
+THEN_THE_VALUE = pattern(r":? +(?=<d>)")
+WHAT_IT_COUNTS = pattern(r" (?:training )?(epoch|step|iter|batch|episode|update)[a-z]*(?:\(s\))?", re.I)
+HOW_MANY = pattern(r" [a-z]{2,20}s(?= ?[:=] *<n>)")
+ENDS_IN_A_VALUE = pattern(r"<n>\S*\s*$")
 GLUED_UNIT = pattern(rf"(?:%|{_RATE}|{_LETTER}{{1,12}}|/s(?:ec)?(?:/gpu)?)(?![\w/]|<x>|[\"']?=)")
 SPACED_UNIT = pattern(
     rf" (?P<times>[kKM] )?(?P<unit>%|{_RATE}|{_LETTER}{{1,12}}(?: per (?:sec(?:ond)?|step|batch|iter\w*))?)"
-    r"(?![\w/]|<x>|[\"']? ?=|:| ?\([^()]{1,9}\):)"
+    r"(?![\w/]|-[A-Za-z]{2}|<x>|[\"']? ?=|:| ?\([^()]{1,9}\):)"
 )
 ANOTHER_NUMBER = pattern(r" +<n>(?! ?\w+/)")
 AVERAGE = pattern(

@@ -44,20 +44,21 @@ _VALIDATION = vocabulary(
 )
 _HELD_OUT = _VALIDATION | vocabulary("test testing tst heldout holdout")
 _TRAINING = vocabulary("train training trn tr")
-_LOSS = vocabulary("loss losses logloss mlogloss cost nll xent crossentropy objf criterion mse rmse")
+_LOSS = vocabulary("loss losses logloss mlogloss cost nll xent crossentropy ce bce objf criterion mse rmse")
 _NOT_A_LOSS = vocabulary(
     "scale scaler scaling weight weights coef coeff coefficient lambda factor time reader best min max "
     "lowest std var count ratio tokens alpha beta patience threshold delta diff every interval num fn ppl"
 )
 _SCORES = vocabulary(
     "acc accuracy accu acy auc auroc auprc map mar ap bleu sacrebleu rouge chrf iou miou macc mdice dice "
-    "prec precision recall hmean fscore psnr ssim ndcg mrr mcc em"
+    "prec precision recall hmean fscore psnr ssim ndcg mrr mcc em dsc srcc plcc nmi ari"
 )
-_LOSS_TERM = re.compile(r"[lL]_[a-z]\w*")
+_LOSS_TERM = re.compile(r"[lL]_[a-z]\w*|L1|learn")
 _SCORE_PHRASE = re.compile(r"\b(?:f 1|top \d+|exact match|pass \d+|r 2)\b")
+_RETRIEVAL = re.compile(r"\b(?:R@|Rank-|Hits?@|HR@)\d", re.IGNORECASE)
 _NOT_A_SCORE = vocabulary("loss err error time steps grad threshold thr mixed best norm")
 _LR = re.compile(
-    r"\b(?:lrs?|l r|learn(?:ing)? rates?)\b(?! (?:decay|scale|mult|warmup|factor|gamma|steps?)\b)"
+    r"\b(?:lrs?|l r|learn(?:ing)? rates?)\b(?! (?:decay|scale|mult\w*|warmup|factor|gamma|steps?)\b)"
 )
 _GRAD_NORM = re.compile(
     r"^(?:train )?(?:total |global )?(?:norm|gn|grdn|grad)$|\bg ?norm\b|\bgrad(?:ient)?s? (?:l 2 )?norms?\b"
@@ -72,7 +73,7 @@ _TIME_PER_STEP = re.compile(
     rf"\b(?:[mu]?s|secs?|seconds?|time) (?:per )?{_A_STEP}(?: in)?(?: [mu]?s| sec\w*| avg| mean)?$"
 )
 _STEP_TIME = re.compile(
-    rf"^(?:train |perf )?(?:time|dt|seconds|step avg|batch cost|batch t|s b|updt s)$"
+    rf"^(?:train |perf )?(?:time|dt|seconds|step avg|(?:avg )?batch cost|batch t|s b|updt s)$"
     rf"|\b{_A_STEP} (?:time|timing|duration)\b"
 )
 # Words that say how a loss was averaged, not which part of it this is.
@@ -121,9 +122,8 @@ def role_of(name: str, unit: str | None = None) -> Role | None:
             if {"std", "min", "max", "best", "scale", "code", "time", "timing"}.isdisjoint(words)
             else None
         )
-    is_score = (
-        not _SCORES.isdisjoint(words) or (held_out and "score" in words) or _SCORE_PHRASE.search(phrase)
-    )
+    is_score = not _SCORES.isdisjoint(words) or (held_out and "score" in words)
+    is_score = is_score or bool(_SCORE_PHRASE.search(phrase) or _RETRIEVAL.search(name))
     return "accuracy" if is_score and _NOT_A_SCORE.isdisjoint(words) else None
 
 
@@ -153,11 +153,12 @@ def choose_main_loss(counts: Mapping[str, int]) -> str | None:
     """The total rather than a term, per step rather than per epoch. `counts` is points by name."""
     most = max(counts.values(), default=0)
 
-    def preference(name: str) -> tuple[bool, int, bool, int, int]:
+    def preference(name: str) -> tuple[bool, int, bool, bool, int, int]:
         words = words_of(name)
         extra = [word for word in words if word not in _PLAIN and word not in _TOTAL]
         is_sparse = counts[name] * 2 <= most and most > 2
-        return is_sparse, len(extra), _TOTAL.isdisjoint(words), len(words), -counts[name]
+        is_a_part = _TOTAL.isdisjoint(words) or words.count("loss") > 1
+        return is_sparse, len(extra), "loss" not in words, is_a_part, len(words), -counts[name]
 
     return min(counts, key=preference, default=None)
 

@@ -58,7 +58,8 @@ class Outcome:
             run.name = batch.name or run.name
             run.facts |= batch.facts
             run.notices = sorted(run.notices + batch.notices, key=lambda notice: notice.place.offset)
-            run.total_steps = batch.total_steps or run.total_steps
+            if batch.total_steps is not None:
+                run.total_steps = batch.total_steps or None
             run.console += batch.console
             self.problems += batch.problems
         return self

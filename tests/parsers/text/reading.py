@@ -2,16 +2,7 @@
 
 from runtop.model.config import Config
 from runtop.parsers.text.parser import TextParser
-from tests.parsers.formats import outcome
-
-
-class Outcome(outcome.Outcome):
-    def add(self, batches):
-        super().add(batches)
-        for batch in batches:
-            if batch.total_steps == 0:
-                self.runs[batch.run].total_steps = None
-        return self
+from tests.parsers.formats.outcome import Outcome
 
 
 def read(*pieces, config=None, ended=True):

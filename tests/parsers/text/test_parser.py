@@ -1,8 +1,10 @@
+import json
 import re
 
 import pytest
 
 from runtop.model.config import Config, LinePattern
+from runtop.parsers.merging import merged
 from runtop.parsers.text import limits
 from runtop.parsers.text.parser import TextParser
 from runtop.parsers.text.preview import preview
@@ -31,11 +33,46 @@ def test_a_log_as_people_save_it(variant):
     assert (run.all_series, run.facts) == (clean.all_series, {"modèle": "petit"})
 
 
-@pytest.mark.parametrize("loss", ["2,5", "2,5125", "0,125", "2,125"])
-def test_a_decimal_comma_is_reported_and_not_misread(loss):
-    outcome = read(lines(f"step 1 loss {loss} wd: 0,5", f"step 2 loss {loss} wd: 0,5"))
+@pytest.mark.parametrize(
+    "log",
+    [
+        "step 1, loss 2.05, lr 2.5e-05, wd: 0.5\nstep 2, loss 1.125, lr 1e-05, wd: 1.250\n",
+        "step=1 loss=2.125 acc=0.500\nstep=2 loss=2.025 acc=1.000\n",
+        "2031-05-06 07:08:09,123 [1,200] loss 2.5 time 3.5ms\n",
+        '{"step": 1, "loss": "2.5"}\n{"step": 2, "loss": "2.125"}\n',
+        "epoch  loss  acc\n1  2.5  0.25\n2  1.125  0.5\n",
+        " 50%|█ | 1/2 [00:01<00:01, 1.25it/s, loss=2.5]\n",
+    ],
+)
+def test_decimal_commas_read_as_points_do(log):
+    outcome = read(log.replace(".", ","))
+    assert "loss" in outcome.run.points
+    assert (outcome.run.all_series, outcome.problems) == (read(log).run.all_series, [])
+
+
+def test_points_between_thousands_go_with_a_decimal_comma():
+    assert read("step 1 loss 2,5 tok/s 1.204,5\n").run.series("tok/s") == [(1, 1204.5)]
+
+
+def test_a_comma_that_could_be_either_is_reported():
+    outcome = read("step 1 loss 2,125\n")
     assert outcome.run.points == {}
-    assert outcome.problems == ["line 1: values with a decimal comma are not read in text logs"]
+    assert outcome.problems == [
+        "line 1: the comma in a value such as 2,125 could be a decimal one, so the line is not read"
+    ]
+
+
+def test_escapes_in_json_are_decoded():
+    records = [{"memo": 'x "b"\tc \U0001f642'}, {"step": 1, "損失": 0.5, "train/f1": 0.25}]
+    run = read(lines(*map(json.dumps, records)).replace("/", "\\/")).run
+    assert run.all_series == {"損失": [(1, 0.5)], "train/f1": [(1, 0.25)]}
+    assert run.facts == {"memo": 'x "b" c \U0001f642'}
+
+
+def test_a_total_that_was_withdrawn_stays_so_when_batches_are_merged():
+    parser = TextParser(Config())
+    first, second = (parser.feed(b"batch %d/10 loss 1.5\n" % batch) for batch in (10, 1))
+    assert [merged(batches)[0].total_steps for batches in (first, first + second)] == [10, 0]
 
 
 def test_a_half_written_line_waits():
@@ -114,3 +151,25 @@ def test_steps_worked_out_from_absurd_epochs_still_fit():
     huge = 9 * 10**15
     run = read(lines(f"epoch 1 batch 9/{huge} loss 1.5", f"epoch 900000000 batch 1/{huge} loss 2.5")).run
     assert steps_of(run, "loss")[-1] <= 2 * limits.MAX_STEP
+
+
+def test_a_pattern_may_name_the_epoch_and_keeps_the_lines_time():
+    config = Config(patterns=(LinePattern(r"<(?P<epoch>\d+)> (?P<loss>\S+)"),))
+    run = read("2031-05-06 07:08:09Z <4> 2.5\n", config=config).run
+    assert (run.series("loss"), run.column("loss", "time")) == ([(4, 2.5)], [1935817689])
+
+
+@pytest.mark.parametrize(
+    ("line", "seconds"),
+    [
+        ("eta: 1:02:03  iter: 19  loss: 1.5", 3723),
+        ("step 19 | loss 1.5 | ETA 2 days, 0:00:05", 172805),
+        ("step 19 | loss 1.5 | remaining: 1h 2m", 3720),
+        ("step 19 | loss 1.5 | eta 12.5 min", 750),
+        ("step 19 | loss 1.5 | eta 0.25", None),
+        ("step 19 | loss 1.5 | eta 1:05", None),
+        ("Epoch: [0] [19/90] eta: 0:01:12 loss: 1.5", None),
+    ],
+)
+def test_a_printed_eta_counts_if_it_is_plain_and_the_whole_runs(line, seconds):
+    assert TextParser(Config()).feed(f"{line}\n".encode())[-1].eta_seconds == seconds

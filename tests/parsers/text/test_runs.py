@@ -97,6 +97,7 @@ def test_a_list_of_shapes_gives_the_number_of_parameters():
         "Namespace(lr=0.{n}, loss_weight=0.5, epochs=3)",
         "  {n} conv  64  3 x 3/ 1  208 x 208 x 32 ->  208 x 208 x 64 1.{n} BF",
         "wandb:   loss {n}.5",
+        "   macro avg       0.{n}      0.74      0.74       512",
     ],
 )
 def test_no_metric_comes_of(junk):
@@ -147,3 +148,18 @@ def test_a_launch_that_leaves_out_step_0_is_still_a_new_run():
 def test_a_benchmark_that_is_run_once_gives_a_fact():
     run = read(steps(1, 2) + "Evaluating: quiz (5-shot, type: choice)... accuracy: 0.25\n").run
     assert (list(run.points), run.facts["val_accuracy"]) == (["loss"], 0.25)
+
+
+def test_a_launch_that_died_after_its_first_line_is_a_run_of_its_own():
+    log = "".join(f"width: 3\ndepth: 2\n{launch}" for launch in (steps(0), steps(0, 1)))
+    assert steps_by_run(log) == {"": [0], "2": [0, 1]}
+
+
+def test_epochs_that_start_over_in_a_new_kind_of_line_are_a_new_run():
+    log = [f"search: epoch {n} tr_loss 1.5" for n in range(1, 9)] + ["epoch 1 loss 2.5", "epoch 2 loss 1.5"]
+    assert [list(run.points) for run in read(lines(*log)).runs.values()] == [["tr_loss"], ["loss"]]
+
+
+def test_settings_printed_again_by_a_job_that_carries_straight_on_stay_facts():
+    run = read("".join(f"width: 3\ndepth: 2\ndecay: 0.99\n{steps(n, n + 1)}" for n in (1, 3, 5, 7))).run
+    assert (list(run.points), run.facts["decay"]) == (["loss"], 0.99)

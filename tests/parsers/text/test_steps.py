@@ -47,6 +47,7 @@ def test_an_opening_number_is_the_step_only_if_it_keeps_rising():
         ("valid | step 20 | loss 0.5", "val_loss"),
         ("Validation:\nloss 0.5", "val_loss"),
         ("eval step 1 loss 0.5", "val_loss"),
+        ("Evaluation:\nstep 20 loss 0.5", "val_loss"),
     ],
 )
 def test_an_evaluation_that_reuses_a_name_is_a_series_of_its_own(evaluation, name):
@@ -166,3 +167,72 @@ def test_a_bare_counter_of_another_loop_does_not_move_the_step():
 def test_of_bars_that_lost_their_carriage_returns_the_last_are_read():
     log = "".join(bar(n, 99, f", loss={n}.5") for n in range(1, 61)).replace("\r", "")
     assert read(log).run.series("loss") == [(n, n + 0.5) for n in range(29, 61)]
+
+
+def test_an_announced_evaluation_is_told_apart_where_training_has_no_counter():
+    log = (line for n in (1, 2) for line in (f"loss: {n}.5", "Running validation...", f"accuracy: 0.{n}"))
+    assert series_of(*log) == {"loss": [(1, 1.5), (2, 2.5)], "val_accuracy": [(1, 0.1), (2, 0.2)]}
+
+
+def test_a_box_may_round_its_step_to_a_power_of_ten():
+    log = (f"| loss | 1.5 |\n| step | {step:.3g} |\n-----" for step in (900, 1000, 1100))
+    assert series_of(*log) == {"loss": [(900, 1.5), (1000, 1.5), (1100, 1.5)]}
+
+
+def test_a_counter_may_follow_the_values_of_its_step():
+    log = (f"mean_reward: {n}.5\ntimesteps_total: {n}00" for n in (1, 2, 3))
+    assert series_of(*log) == {"mean_reward": [(100, 1.5), (200, 2.5), (300, 3.5)]}
+
+
+@pytest.mark.parametrize("counter", ["step", "epoch"])
+def test_what_two_handlers_print_is_one_point(counter):
+    log = (f"{prefix}{counter} {n} loss 1.5" for n in (1, 2, 3) for prefix in ("", "INFO:fit:"))
+    assert series_of(*log) == {"loss": [(1, 1.5), (2, 1.5), (3, 1.5)]}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "#  step  loss  lr\n1  2.5  0.1\n2  1.5  0.1",
+        "epoch  loss  cp  dur\n-----  ----\n1  2.5  +  0.1\n2  1.5     0.1",
+        "Step  loss  Test loss\n1  [2.5e+00, 3.0e-01]  [2.0e+00]\n2  [1.5e+00, 3.0e-01]  [1.0e+00]",
+    ],
+)
+def test_a_table_may_have_a_comment_for_a_header_and_marks_or_lists_for_cells(table):
+    assert series_of(table)["loss"] == [(1, 2.5), (2, 1.5)]
+
+
+def test_a_row_in_a_bar_is_training_whatever_its_columns_are_called():
+    rows = "".join(bar(n, 2, label=f"  0/9  3.5G  0.{n}5  0.5: ") for n in (1, 2))
+    assert series_of("Epoch  gpu_mem  box  cls", rows)["box"] == [(1, 0.15), (2, 0.25)]
+
+
+def test_rows_with_no_header_are_read_if_they_say_that_they_are_trainings():
+    log = ("train 000 2.5 10.5", "train 050 1.5 20.5", "valid 000 1.75 15.5")
+    assert series_of(*log) == {
+        "value 1": [(0, 2.5), (50, 1.5)],
+        "value 2": [(0, 10.5), (50, 20.5)],
+        "val_value 1": [(50, 1.75)],
+        "val_value 2": [(50, 15.5)],
+    }
+
+
+def test_a_line_with_no_counter_is_an_echo_if_even_its_time_is_the_same():
+    log = (f"2031-05-06 07:08:0{n},125 loss {n}.5" for n in (1, 1, 2, 2))
+    assert series_of(*log) == {"loss": [(1, 1.5), (2, 2.5)]}
+
+
+@pytest.mark.parametrize(("counts", "steps"), [((20, 45, 90), [20, 45, 90]), ((20, 45, 30), [1, 2, 3])])
+def test_steps_beside_an_episode_count_only_if_they_keep_rising(counts, steps):
+    run = read(lines(*(f"episode {n} steps {count} reward 1.5" for n, count in enumerate(counts, 1)))).run
+    assert steps_of(run, "reward") == steps
+
+
+def test_a_first_value_that_is_none_at_first_makes_no_other_kind_of_line():
+    log = (f"step {n} loss 1.5\nmax_acc: {top}, val_loss: {n}.5" for n, top in enumerate((None, 0.5, 0.5), 1))
+    assert series_of(*log)["val_loss"] == [(1, 1.5), (2, 2.5), (3, 3.5)]
+
+
+def test_an_epochs_time_is_not_a_steps():
+    log = (f"epoch {n} batch 5/5 loss 1.5\nepoch {n} loss 1.25 time: 9{n}.5s" for n in (1, 2))
+    assert list(series_of(*log)) == ["loss", "loss (epoch)", "time (epoch)"]

@@ -96,6 +96,8 @@ def _read_bar(sketch: Sketch, prefix: Prefix, bar: re.Match[str]) -> list[Templa
     )
     described.extend(_findings(sketch, bar.end(), len(sketch.text)))
     template = template_of("bar", described, prefix)
+    if template.commas:
+        return [template]
     is_evaluation = is_validation(label) and (template.is_evaluation or not template.fields)
     fields = template.fields if template.weight else ()
     weight = _weight(template, label, unit, is_evaluation=is_evaluation, is_keras=bar.re is _KERAS)

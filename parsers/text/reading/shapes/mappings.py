@@ -5,7 +5,7 @@ from math import nan
 
 from runtop.parsers.text.reading.meaning import template_of
 from runtop.parsers.text.reading.noise import without_noise
-from runtop.parsers.text.reading.pairs import Findings, Pair, find_pairs
+from runtop.parsers.text.reading.pairs import Findings, Pair, commas_at, find_pairs
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.shape import Shape
 from runtop.parsers.text.reading.sketch import Sketch, pattern
@@ -19,7 +19,9 @@ _NUMBER = pattern(
     r"""(?:[\w.\x01]{1,30}\()?\[?(?P<quote>["']?) *(?P<number><n>)\.?(?:/(?P<total><i>))?"""
     r""" ?(?P<unit>%|[A-Za-z/]{1,12})?(?P=quote)(?=\s*[,})\]])"""
 )
+_QUOTED_WITH_A_COMMA = pattern(r"""["'](?P<number>\x03|\x01(?=,<n>))(?:,<n>)?["']""")
 _PIECE = re.compile(rf"{_STRING}|[\"'](?s:.*)|[\[\](){{}},]")
+_ESCAPE = re.compile(r"""\\([nrt/\\"'])""")
 _CLOSING = re.compile(r"\s*,?\s*\}")
 _NAME_KEYS = ("key", "name", "metric", "tag", "metric_name")
 # Nesting under one of these adds nothing to a name.
@@ -51,7 +53,7 @@ def _read_mapping(sketch: Sketch, at: int, path: str, found: Findings, depth: in
     """Reads from just inside a brace; returns the position after its partner."""
     text = sketch.text
     while key := _KEY.match(text, at):
-        name = sketch.excerpt(*key.span(1)).strip("\"' ")
+        name = _unquoted(sketch.excerpt(*key.span(1)))
         at = key.end()
         if text.startswith("{", at) and depth < _DEEPEST:
             inner = path if name in _CONTAINERS else f"{path}{name}/"
@@ -67,9 +69,11 @@ def _read_mapping(sketch: Sketch, at: int, path: str, found: Findings, depth: in
 
 def _take_value(sketch: Sketch, name: str, start: int, end: int, found: Findings) -> None:
     number = _NUMBER.match(sketch.text, start)
+    if quoted := _QUOTED_WITH_A_COMMA.match(sketch.text, start):
+        found.commas = max(found.commas, commas_at(sketch.text, quoted.start("number"), name))
     is_list = "[" in sketch.text[start : start + 12] and len(sketch.slots(start, end)) > 1
     if not number or (is_list and not re.search(r"lr|rate", name)):
-        found.settings.append((name, sketch.excerpt(start, end).strip("\"' ")))
+        found.settings.append((name, _unquoted(sketch.excerpt(start, end))))
         return
     total = sketch.slot(number.start("total")) if number["total"] else None
     if total is not None:
@@ -77,6 +81,13 @@ def _take_value(sketch: Sketch, name: str, start: int, end: int, found: Findings
     unit, scale = unit_and_scale(name, number["unit"] or "")
     slot = sketch.slot(number.start("number"))
     found.pairs.append(Pair(name, slot, number["number"], unit, scale, total, is_explicit=True))
+
+
+def _unquoted(text: str) -> str:
+    text = text.strip()
+    if not text.startswith(("'", '"')):
+        return text
+    return _ESCAPE.sub(lambda escape: " " if escape[1] in "nrt" else escape[1], text[1:-1]).strip()
 
 
 def _end_of_value(text: str, start: int) -> int | None:

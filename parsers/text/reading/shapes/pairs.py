@@ -4,6 +4,7 @@ from math import inf, nan
 
 from msgspec.structs import replace
 
+from runtop.parsers.text.reading.eta import eta_in
 from runtop.parsers.text.reading.meaning import template_of
 from runtop.parsers.text.reading.noise import without_noise
 from runtop.parsers.text.reading.pairs import find_pairs
@@ -15,20 +16,26 @@ from runtop.parsers.text.template import Template, Weight
 _SOURCE_CODE = pattern(
     r"[\s\x00]*(?:(?:def|class|return|import|from|if|elif|for|while|assert|raise|with|print|export|echo)"
     r"[ (].*[:)=]"
-    r"|self\.|File \"|\+{1,3} \w|# [a-z]|\([\w\x01-]{1,60}\): [A-Z]\w*(?:\x01\w*)?\(|\(\x01-\x01\): )"
+    r"|self\.|File \"|\+{1,3} \w|# [a-z](?!\w*: +<d>)"
+    r"|\([\w\x01-]{1,60}\): [A-Z]\w*(?:\x01\w*)?\(|\(\x01-\x01\): )"
 )
 # Namespace(lr=0.1, ...) and Dropout(p=0.1) say how things were set up.
 _CALL = pattern(r"(?:^|[\s\x00:=])(?:[A-Z][\w\x01]{2,60}|dict)\(\w{1,60}=")
 _COMPARISON = pattern(r"[\w)\]] [=!]= [\w\x01]")
 _ASSIGNMENT = pattern(r"\s*[\w.\x01]{1,80} = [^=]*[*(\[#]")
+# Libraries' chatter: scikit-learn's report, the COCO tools' timings.
+_CHATTER = pattern(r"[\s\x00]*(?:(?:macro|micro|weighted) avg  |(?:DONE|Done) \(t=)")
 
 
 def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
-    if _SOURCE_CODE.match(sketch.text) or _COMPARISON.search(sketch.text):
+    if _SOURCE_CODE.match(sketch.text) or _COMPARISON.search(sketch.text) or _CHATTER.match(sketch.text):
         return [Template(stamp=prefix.stamp)]
     is_setup = _CALL.search(sketch.text) or _ASSIGNMENT.match(sketch.text)
+    eta = eta_in(sketch)
     without_noise(sketch)
     template = template_of("pairs", find_pairs(sketch), prefix)
+    if eta and template.step:
+        template = replace(template, eta=eta)
     if is_setup and not (template.step and template.weight is Weight.STRONG and len(template.settings) < 3):
         template = replace(template, weight=Weight.NONE, step=None, epoch=None)
     return [template]
@@ -84,6 +91,36 @@ SHAPE = Shape(
         "[Epoch: 5] Valid acc: 0.5 | loss: 0.75": {"epoch": 5, "Valid acc": 0.5, "val_loss": 0.75},
         "Learning rate for this epoch: 0.01": {"Learning rate for this epoch": 0.01},
         "Accuracy over all 500 test images: 54 %": {"Accuracy test images": 54},
+        "Loss after 40 iterations: 0.5": {"step": 40, "Loss": 0.5},
+        "Train loss 40 1.25 Grad Norm 2.5": {"step": 40, "Train loss": 1.25, "Grad Norm": 2.5},
+        "Validation loss 40: 1.25": {"step": 40, "Validation loss": 1.25},
+        "Epoch 7: 0.25": {"epoch": 7, "value": 0.25},
+        "global_step=64, episodic_return=[41.]": {"step": 64, "episodic_return": 41},
+        "loss: 0.5  [  640/ 6000]": {"step": 640, "loss": 0.5},
+        "Tot: 3s200ms | Loss: 0.5 | Acc: 90.0% (45/50) 7/30": {"step": 7, "Loss": 0.5, "Acc": 90},
+        "Loss: 0.5 | Acc: 90.0% (45/50)": {"Loss": 0.5, "Acc": 90},
+        "Train Acc: 0.5 Loss: 1.5 | Val Acc: 0.25 loss: 2.5": {
+            "Train Acc": 0.5,
+            "Loss": 1.5,
+            "Val Acc": 0.25,
+            "val_loss": 2.5,
+        },
+        "[Epoch 2] loss=0.5 (val)": {"epoch": 2, "val_loss": 0.5},
+        "\t # psnr: 31.5": {"psnr": 31.5},
+        "INFO - fit.callbacks.console - loss | 1.5": {"loss": 1.5},
+        "Mean test loss of 25 batches: 1.25": {"Mean test loss": 1.25},
+        "step 3 [Losses: x 0.25, total 0.75]": {"step": 3, "x": 0.25, "total loss": 0.75},
+        "E=1 B=50 ppl=3.5": {"epoch": 1, "step": 50, "ppl": 3.5},
+        "Epoch 4 K-means: NMI = 0.5": {"epoch": 4, "NMI": 0.5},
+        "Epoch[5] Batch [0-20] loss=0.5": {"epoch": 5, "step": 20, "loss": 0.5},
+        "box accuracy (IoU=0.7): 0.625": {"box accuracy (IoU=0.7)": 0.625},
+        "Train 79, loss: 1.5": {"step": 79, "loss": 1.5},
+        "Train loss 0.5 f1 0.75 | Val loss 1.5 f1 0.25": {
+            "Train loss": 0.5,
+            "f1": 0.75,
+            "Val loss": 1.5,
+            "val_f1": 0.25,
+        },
         "轮次: 3，训练损失：0.5": {"epoch": 3, "训练损失": 0.5},
     },
 )

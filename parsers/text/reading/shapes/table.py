@@ -7,15 +7,19 @@ from runtop.parsers.counters import is_epoch, step_rank
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.shape import Shape
 from runtop.parsers.text.reading.sketch import DECIMAL, Sketch, generic, pattern
-from runtop.parsers.text.template import Cell, Template
+from runtop.parsers.text.template import Cell, Commas, Template
 
 _WALLS = "|│┃║\t,;"
 _PIECE = re.compile(rf"[^\s\x00{_WALLS}]+")
 _WIDE_PIECE = re.compile(rf"[^\s\x00{_WALLS}]+(?: [^\s\x00{_WALLS}]+)*")
 _VALUE = pattern(r"\[?\+?(?P<number><n>)(?:/(?P<total><i>))?(?P<unit>%|[A-Za-z]{1,3})?[\]*]?")
-_BLANK = pattern(r"\x01:\x01(?::<n>)?|-+|N/?A|n/a|None|No|log|\*|(?:<n>[hms]){2,3}")
+_BLANK = pattern(r"\x01:\x01(?::<n>)?|-+|N/?A|n/a|None|No|log|[*+✓]|(?:<n>[hms]){2,3}")
 _NAME = pattern(r"[#(]?[^\W\d][^:={}\"]{0,40}")
 _NOT_TABULAR = pattern(r"[^\x01\x00][:=]|[{\"]")
+_DECIMAL_COMMA = pattern(r"<i>[ \t;|]+\x01,<n>(?:[ \t;|]|$)")
+_COMMENTED_HEADER = re.compile(r" *# *(?=(?:step|epoch|iter)\w*\s)", re.IGNORECASE)
+_ROW_OF_LISTS = pattern(r"\s*+<i>(?:\s++\[[\x02, ]*+\])+\s*")
+_REST_OF_A_LIST = pattern(r",[\x02, ]*+\]|\[\]")  # its first value stands for it
 _MOST_COLUMNS = 200
 
 
@@ -30,11 +34,18 @@ def read_span(sketch: Sketch, start: int, end: int, prefix: Prefix | None = None
         start = len(text) - len(text.lstrip("\x00 :-]["))
     if _NOT_TABULAR.search(text, start, end):
         return None
+    if comment := _COMMENTED_HEADER.match(text, start, end):
+        start = comment.end()
+    if _ROW_OF_LISTS.fullmatch(text, start, end):
+        sketch.rub_out_all(_REST_OF_A_LIST, " ")
+        text = sketch.text
     pieces = list(_PIECE.finditer(text, start, end))
     if not 2 <= len(pieces) <= _MOST_COLUMNS:
         return None
     stamp, rank = (prefix.stamp, prefix.rank) if prefix else (None, None)
     if cells := _cells(sketch, pieces):
+        if _DECIMAL_COMMA.search(text, start, end):
+            return Template(commas=Commas.DECIMAL)
         return Template("cells", "table", cells=cells, stamp=stamp, rank=rank)
     if not all(_NAME.fullmatch(piece[0]) or piece[0] in ("%", "(%)", "#", "/") for piece in pieces):
         return None
