@@ -10,8 +10,8 @@ from runtop.parsers.text.template import BATCH, NUMBER, Row, Weight
 _LONG_BAR_SECONDS = 120
 _FASTEST_TRAINING = 1000  # steps a second; a faster bar counts bytes or rows
 _LINES_WITHOUT_A_PACER = 20
-_LINES_UNLIKE_RANKS = 16
-_EPISODES_UNLIKE_CHANCE = 8
+_EPOCHS_WITHOUT_A_PACER = 4
+_RISES_PAST_DOUBT = 16
 _TIMES_UNLIKE_RELAUNCHES = 16
 
 
@@ -23,11 +23,7 @@ def is_admitted(stream: Stream, pace: Pace) -> bool:
     if newest.template.shape == "pattern" or key.kind == "carried":
         return True
     if key.counter == NUMBER:
-        if newest.template.episode:
-            return len(stream.held) >= _EPISODES_UNLIKE_CHANCE
-        # Ranks count 0, 1, 2 as well, but not for long.
-        rises = rises_of(stream) if _has_a_role(newest) else []
-        return len(rises) >= (_LINES_UNLIKE_RANKS if set(rises) == {1} else 2)
+        return _keeps_rising(stream) and bool(_has_a_role(newest) or newest.template.episode)
     if stream.weight is Weight.STRONG:
         return bool(key.counter) or _outcome_recurs(stream, pace)
     if not newest.template.fields:
@@ -39,6 +35,18 @@ def rises_of(stream: Stream) -> list[float]:
     counters = ((line.row, line.row.template.step or line.row.template.epoch) for line in stream.held)
     counts = [row.count(counter) for row, counter in counters if counter]
     return [later - earlier for earlier, later in pairwise(counts)]
+
+
+def falls_of(stream: Stream) -> int:
+    return sum(rise <= 0 for rise in rises_of(stream))
+
+
+def _keeps_rising(stream: Stream) -> bool:
+    """Ranks count 0, 1, 2 as well, and an episode may be longer than the last, but not for long."""
+    rises = rises_of(stream)
+    is_doubtful = falls_of(stream) or set(rises) == {1} or stream.held[-1].row.template.episode
+    needed = _RISES_PAST_DOUBT if is_doubtful else 2
+    return len(rises) >= needed and min(rises[-needed:]) > 0
 
 
 def _outcome_recurs(stream: Stream, pace: Pace) -> bool:
@@ -81,7 +89,8 @@ def _keeps_time(stream: Stream, pace: Pace) -> bool:
     held, has_a_role = stream.held, _has_a_role(stream.held[-1].row)
     if pace.pacer is None:
         is_a_speed = _has_a_role(held[-1].row, "throughput", "step_time")
-        return len(held) >= _LINES_WITHOUT_A_PACER and is_a_speed and _changed(stream)
+        is_each_epochs = len({line.epoch for line in held} - {None}) == len(held) >= _EPOCHS_WITHOUT_A_PACER
+        return (is_each_epochs or (len(held) >= _LINES_WITHOUT_A_PACER and is_a_speed)) and _changed(stream)
     if sum(line[1:] == (None, None) for line in held) > 1 and not _changed(stream):
         return False  # printed at each of several launches
     steps = {line.step for line in held}

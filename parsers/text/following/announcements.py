@@ -4,11 +4,12 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from runtop.model.roles import role_of
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.run import Run
 from runtop.parsers.text.following.stream import key_of
 from runtop.parsers.text.reading.naming import held_out, scope_in
-from runtop.parsers.text.template import Row, Template, Weight
+from runtop.parsers.text.template import BATCH, Row, Template, Weight
 
 _NEAR_LINES = 2
 
@@ -18,14 +19,21 @@ class Announcements:
         self._scope = ""
         self._has_a_colon = False
         self._line = self._beats = 0
+        self._batch: Row | None = None  # the newest of an evaluation's
 
     def note(self, row: Row, pace: Pace) -> None:
         self._scope, self._line, self._beats = scope_in(row.template.label), row.line, pace.beats
         self._has_a_colon = row.template.kind == "heading"
 
     def applied_to(self, row: Row, run: Run) -> Row:
-        if not self._scope:
-            return row
+        template = row.template
+        if template.is_evaluation and template.step and template.step.name == BATCH:
+            self._scope, self._batch = "", row
+        elif self._batch and _sums_up(row, self._batch):
+            return replace(row, template=_held_out(template, "val") or template)
+        return self._under_announcement(row, run) if self._scope else row
+
+    def _under_announcement(self, row: Row, run: Run) -> Row:
         template = _held_out(row.template, self._scope) if self._is_under(row, run) else None
         if template is None:
             self._scope = ""
@@ -41,6 +49,14 @@ class Announcements:
             return self._has_a_colon and row.count(template.step) == pace.step
         is_like_training = template.weight is Weight.STRONG and run.has_seen(key_of(template))
         return template.epoch is None and (self._has_a_colon or not is_like_training)
+
+
+def _sums_up(row: Row, batch: Row) -> bool:
+    """Scores alone, right under an evaluation's last batch."""
+    template = row.template
+    if row.line - batch.line > _NEAR_LINES or template.step or template.epoch:
+        return False
+    return all(role_of(field.name) == "accuracy" for field in template.fields)
 
 
 @lru_cache(maxsize=256)

@@ -131,13 +131,10 @@ class Follower:
 
     def _starts_afresh(self, pacer: Stream, row: Row, turn: Turn) -> bool:
         first, pace = pacer.odometer.first, self.run.pace
-        if first is None:  # with no counter, only the opening lines can tell
-            return (
-                self._interlude.shows_a_restart
-                and not self._was_resumed
-                and pace.beats > 2
-                and pace.epoch is None
-            )
+        if first is None:  # with no counter, only the lines above can tell
+            if pace.epoch is not None:
+                return pace.is_back_at_its_first_epoch
+            return self._interlude.shows_a_restart and not self._was_resumed and pace.beats > 2
         if turn is not Turn.AFRESH:
             return False
         # A log that itself begins with a resume can come back to the same checkpoint.

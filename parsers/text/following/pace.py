@@ -20,6 +20,10 @@ class Pace:
         self.epoch: float | None = None  # the last one that any line named
         self.epochs: float | None = None
         self.is_interrupted = False  # the job has ended, or printed its opening lines again
+        self._epochs_of_beats: tuple[float | None, float | None] = (
+            None,
+            None,
+        )  # the first one's and the last's
         self._marks: list[tuple[int, int]] = []  # the offsets and steps of the first beats
 
     @property
@@ -33,6 +37,13 @@ class Pace:
             return pacer is None or (pacer.key.has_epoch and self._counts_epochs(pacer))
         last = pacer.odometer.last
         return not pacer.odometer.base or bool(last and last.has_own_epoch and last.total)
+
+    @property
+    def is_back_at_its_first_epoch(self) -> bool:
+        first, last = self._epochs_of_beats
+        return (
+            first is not None and last is not None and self.epoch is not None and self.epoch <= first < last
+        )
 
     def note_epoch(self, row: Row) -> None:
         if (counter := row.template.epoch) and counter.name != FRACTION:
@@ -62,6 +73,15 @@ class Pace:
         stream.last = row
         if stream is not self.pacer and self._takes_over(stream):
             self.pacer = stream
+        if (
+            self.pacer
+            and self.pacer.key.kind == "bare bar"
+            and row.template.epoch
+            and _whole_epoch(row) is None
+        ):
+            self.pacer.odometer.spans_epochs = (
+                True  # one bar for the whole run, in which epochs are fractions
+            )
         reading = None if stream.is_local else self.reading(row, held.epoch)
         previous = stream.odometer.last
         step = None
@@ -75,15 +95,16 @@ class Pace:
                 else self._borrowed_step(stream, held)
             )
         if stream is self.pacer:
+            self._epochs_of_beats = self._epochs_of_beats[0] if self.beats else held.epoch, held.epoch
             self.beat(step)
             if len(self._marks) < MARKS_KEPT:
                 self._marks.append((row.offset, step))
         return step
 
     def beat(self, step: int, lines: int = 1) -> None:
+        self.is_interrupted &= step == self.step  # a bar is drawn once more after its job has ended
         self.step = step
         self.beats += lines
-        self.is_interrupted = False
 
     def only_echoes(self, stream: Stream) -> bool:
         """Whether a stream of the pacer's kind is a higher rank's, and so can never take over."""
@@ -106,15 +127,15 @@ class Pace:
             return int(epochs) - bool(self._marks and self._marks[0][1] == 0)
         return None
 
-    def eta_seconds(self) -> float | None:
-        """As printed. Beside a batch or an epoch it may be only the epoch's, and then is left out."""
+    def eta_seconds(self) -> float:
+        """As printed, or 0. Beside a batch or an epoch it may be only the epoch's, and then is left out."""
         pacer = self.pacer
-        if pacer is None or pacer.last is None or not pacer.last.template.eta or pacer.key.counter == BATCH:
-            return None
+        if pacer is None or pacer.last is None or pacer.key.counter == BATCH:
+            return 0
         if (self.epoch is not None or pacer.key.is_evaluation) and not pacer.odometer.spans_epochs:
-            return None
+            return 0
         seconds = sum(map(pacer.last.value, pacer.last.template.eta))
-        return seconds if 0 <= seconds < MAX_STEP else None
+        return seconds if 0 <= seconds < MAX_STEP else 0
 
     def _size_up(self, stream: Stream, held: Held) -> None:
         """At a stream's first line: does it come before its step or after, and is its counter the run's?"""
@@ -162,7 +183,11 @@ class Pace:
             stream.repeats += previous is not None and previous.counter == epoch
             return epoch + stream.repeats
         if held.epoch is not None and not stream.key.has_epoch:
-            return max(int(held.epoch), -1 if self.step is None else self.step + 1)
+            last_epoch = self._epochs_of_beats[1]
+            was_resumed = last_epoch is not None and held.epoch < last_epoch == self.step
+            return (
+                int(held.epoch) if self.step is None or was_resumed else max(int(held.epoch), self.step + 1)
+            )
         return (self.step or 0) + 1
 
     def _borrowed_step(self, stream: Stream, held: Held) -> int:

@@ -26,7 +26,7 @@ class Placer:
         pace, row = self._pace, held.row
         if stream.is_bar:
             self._redraw(stream, held)
-        elif _is_an_echo(stream, row):
+        elif _is_an_echo(stream, row, is_pacer=stream is pace.pacer):
             stream.last = row
         elif not _is_carried_along(stream, row):
             pacer = pace.pacer
@@ -107,15 +107,15 @@ class Placer:
         self._ahead.clear()
 
 
-def _is_an_echo(stream: Stream, row: Row) -> bool:
+def _is_an_echo(stream: Stream, row: Row, *, is_pacer: bool) -> bool:
     """A logger with two handlers says everything twice."""
     last, template = stream.last, row.template
     if last is None or not template.fields:
         return False
     if template.stamp and row.values == last.values and template == last.template:
         return True
-    is_counted = template.step or (template.epoch and template.epoch.name != FRACTION and not stream.repeats)
-    return bool(is_counted) and _numbers(row) == _numbers(last)
+    counts_epochs = is_pacer and template.epoch and template.epoch.name != FRACTION and not stream.repeats
+    return bool(template.step or counts_epochs) and _numbers(row) == _numbers(last)
 
 
 def _numbers(row: Row) -> tuple[list[float], list[float]]:

@@ -16,6 +16,7 @@ from runtop.parsers.text.template import BATCH, NUMBER, Row, Weight
 
 _EARLY_LINES_KEPT = 8
 _STALE_LINES = 200
+_MOST_FALSE_STARTS = 2  # launches that end before their opening number is known to be the step
 
 
 class Run:
@@ -100,7 +101,9 @@ class Run:
         if bars and self.pace.pacer is None and admission.is_unfinished(bars[-1].held[-1].row):
             self.admit(bars[-1])
         for stream in list(self._candidates.values()):
-            if stream.key.counter == NUMBER and stream.weight is Weight.STRONG and len(stream.held) > 1:
+            if stream.key.counter == NUMBER and admission.falls_of(stream):
+                self._take_without_counter(stream)
+            elif stream.key.counter == NUMBER and stream.weight is Weight.STRONG and len(stream.held) > 1:
                 self.admit(stream)
         self.placer.close(list(self.streams.values()))
         for stream in list(self._candidates.values()):
@@ -154,19 +157,22 @@ class Run:
                 self._bare_bars.append(stream)
         stream.held.append(held)
         del stream.held[: -(MAX_HELD_ROWS if stream.is_bar else MAX_CANDIDATE_ROWS)]
-        if stream.key.counter == NUMBER and min(admission.rises_of(stream), default=1) <= 0:
-            self._no_counters |= {stream.key}
-            for line in self._withdraw(stream):
-                row = self.without_false_counter(line.row)
-                self.take(self.stream_for(row), row)
+        if stream.key.counter == NUMBER and admission.falls_of(stream) > _MOST_FALSE_STARTS:
+            self._take_without_counter(stream)
         elif admission.is_admitted(stream, self.pace):
             self._admit_counter_of(stream)
             self.admit(stream)
         elif self.pace.pacer is None and stream.standing is Standing.CYCLE:
             self._admit_cycle(self._cycles.completed_by(stream.key, held.row))
 
+    def _take_without_counter(self, stream: Stream) -> None:
+        self._no_counters |= {stream.key}
+        for line in self._withdraw(stream):
+            row = self.without_false_counter(line.row)
+            self.take(self.stream_for(row), row)
+
     def _admit_counter_of(self, stream: Stream) -> None:
-        if self.pace.pacer is None and stream.standing is Standing.UNCOUNTED:
+        if self.pace.pacer is None and not stream.key.counter and stream.weight is Weight.STRONG:
             counters = (other for other in self._candidates.values() if admission.counts_for(other, stream))
             if counter := next(counters, None):
                 self.admit(counter)

@@ -49,11 +49,17 @@ def sort_out(pairs: list[Pair]) -> Counting:
     for pair in pairs:
         pair.lead = f"{lead} {pair.lead}".strip()
         kind, rank, before = _kind_of(pair, opening=opening, more=pair is not pairs[-1])
+        as_printed = {generic(word): word for word in pair.name.split()}
+        before = " ".join(as_printed.get(word, word) for word in before.split())
         lead = f"{pair.lead} {before}".strip() if kind else ""
         counter = Counter(kind, pair.slot, pair.total if (pair.total or 0) >= 0 else None, pair.scale)
         if not kind:
             counting.others.append(pair)
-            opening = opening and not pair.is_decimal and (not pair.name or is_training(pair.name))
+            opening = (
+                opening
+                and not pair.is_decimal
+                and (not pair.name or pair.is_bracketed or is_training(pair.name))
+            )
         elif kind == "total":
             counting.total = pair.slot
         elif kind == "epoch":
@@ -107,7 +113,9 @@ def _choose(counting: Counting, steps: list[tuple[int, Counter]], unnamed: list[
     elif len(unnamed) > 1 and not counting.epoch:
         counting.epoch, counting.step = unnamed[0]._replace(name="epoch"), unnamed[1]
     elif unnamed:
-        counting.step = unnamed[0]
+        # With neither a total nor an epoch, nothing says that [100] would start again.
+        is_global = unnamed[0].total is None and not counting.epoch
+        counting.step = unnamed[0]._replace(name="count") if is_global else unnamed[0]
     elif counting.total is not None and (counting.epoch or sum(p.is_decimal for p in counting.others) > 1):
         counting.step, counting.total = Counter("total steps", counting.total), None  # the steps taken so far
 

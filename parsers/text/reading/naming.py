@@ -126,7 +126,7 @@ def _scope_of_outcomes(names: list[str]) -> str:
 
 
 def _name_of(pair: Pair, lead: str, earlier: list[Pair]) -> str:
-    name = pair.name if pair.name.endswith("r.") else _COPULA.sub("", pair.name).strip(" .")
+    name = pair.name if pair.name.endswith("r.") else _COPULA.sub("", pair.name).strip(" .'")
     name = name.removeprefix("with ").removeprefix("and ")
     if (
         pair.is_explicit
@@ -139,7 +139,7 @@ def _name_of(pair: Pair, lead: str, earlier: list[Pair]) -> str:
         return f"{lead.split()[0]} {name}"  # Accuracy on the 500 test images: 54 %
     if not pair.is_decimal:
         return name
-    if name.lower() == "total" and any(_LOSSES.search(words) for words in (lead, *(p.lead for p in earlier))):
+    if name.lower() in ("total", "overall") and any(map(_LOSSES.search, (lead, *(p.lead for p in earlier)))):
         return f"{name} loss"  # losses: x 0.25, y 0.5, total 0.75
     if not name and pair.slot >= 0 and is_outcome(lead):
         return lead  # loss -- 0.5
@@ -171,7 +171,8 @@ def _is_metric_name(name: str, pair: Pair) -> bool:
             return False
     if role_of(generic(name), pair.unit) and (pair.is_explicit or pair.is_decimal or len(name.split()) < 3):
         words = name.lower().split()
-        return len(words) < 9 and words[-1] not in PROSE and not (pair.name_follows and words[0] in PROSE)
+        ends_in_prose = words[-1] in PROSE and not (words[-1] == "set" and scope_in(" ".join(words[-2:])))
+        return len(words) < 9 and not ends_in_prose and not (pair.name_follows and words[0] in PROSE)
     return is_tidy(name, most_words=6 if pair.is_explicit else 3 if pair.is_decimal else 2)
 
 

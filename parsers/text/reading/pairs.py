@@ -221,7 +221,9 @@ class _Scanner:
             pair.total = self._sketch.slot(fraction.start("total"))
 
     def _unit(self, pair: Pair) -> None:
-        if glued := tokens.GLUED_UNIT.match(self._text, self._at):
+        if counter := tokens.GLUED_COUNTER.match(self._text, self._at):
+            self._at, pair.unit = counter.end(), counter[1]
+        elif glued := tokens.GLUED_UNIT.match(self._text, self._at):
             self._at = glued.end()
             pair.unit, pair.scale = unit_and_scale(pair.name, glued[0])
         spaced = tokens.SPACED_UNIT.match(self._text, self._at) if pair.unit is None else None

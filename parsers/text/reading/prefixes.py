@@ -31,11 +31,12 @@ _LAUNCHER = pattern(
     r"|(?!(?:epoch|step|iter|loss|top|acc|f|ep|val|train))"
     r"[a-z][a-z.-]{2,30}(?:<x>[a-z.-]{0,20}){0,3}<x>: (?! *<n>(?:$|,))"  # pdsh
     r"| *\x01\.(?:[ \t]|$)"  # line numbers
+    r"|\x02s[ \t]\x01[ \t]"  # Kaggle
     r") ?"
 )
 _SRUN = pattern(r" *(\x01): ")
 _RANK = pattern(
-    r"[\[(](?:global[ _])?rank[ :=_]{0,2}(\x01)(?:/\x01)?[\])]"
+    r"[\[(](?:(?:global[ _])?rank|gpu)[ :=_]{0,2}(\x01)(?:/\x01)?[\])]"
     r"|\brank[ :=]{0,2}(\x01)(?:/\x01)?(?= ?[|:,\]-]| [A-Za-z])",
     re.I,
 )
@@ -50,6 +51,9 @@ _ORIGIN = pattern(
     r"|\b\w{1,40}\.[\w.]{1,80}:\x01(?= -)|[\w.]{1,80}:[\w<>]{1,40}:\x01(?= -)"
     r"|\[[\w.]{1,60}:\x01\]|\b__\w{1,20}__|\(\w{1,40}:\x01\)(?=[ \x00:]{2})"
 )
+_NAME_BESIDE_A_STAMP = pattern(r" *\[\x00+ (?P<logger>[\w.\x01-]{1,60})\]")
+# The punctuation between a header's parts would pass for a table's.
+_REST_OF_A_HEADER = pattern(r"(?:[ |:\[\]-]*+(?:\x00++|\x01:\x01:<n>))++(?: ?\])?(?::| -(?= ))?")
 _A_BAR = pattern(r"%\||\[\x01:\x01[<,]")
 _REACH = 200  # how far into a line a prefix may run
 _A_VALUE = pattern(r"[A-Za-z][\"']?[ :=]+[\"']?<d>|(?i:epoch|step|iter\w*)[ :=\[]+<n>")
@@ -83,6 +87,11 @@ def take_prefix(sketch: Sketch) -> Prefix:
             sketch.rub_out(*rank.span())
     _take_logger(sketch, prefix)
     prefix.is_logged |= prefix.stamp is not None
+    if named := _NAME_BESIDE_A_STAMP.match(sketch.text):
+        prefix.logger, prefix.is_logged = named["logger"], True
+        sketch.rub_out(*named.span())
+    if prefix.is_logged and (rest := _REST_OF_A_HEADER.match(sketch.text)):
+        sketch.rub_out(*rest.span())
     return prefix
 
 
@@ -111,7 +120,8 @@ def _take_stamp(sketch: Sketch) -> Stamp | None:
     found = _STAMPS[0].search(sketch.text) or _STAMPS[1].search(sketch.text)
     if not found:
         return None
-    sketch.rub_out(*found.span())
+    for stamp in _STAMPS:  # a launcher may add its own to the job's
+        sketch.rub_out_all(stamp)
     named = found.groupdict()
 
     def slots(group: str) -> tuple[int, ...]:

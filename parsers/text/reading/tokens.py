@@ -31,7 +31,7 @@ WORD_VALUE = pattern(
 )
 
 # After a number.
-REST_OF_LIST = pattern(r"(?:[, ]+<n>)+,? *[\])]")
+REST_OF_LIST = pattern(r"(?:[, :]+<n>)+,? *[\])]")
 DECIMAL_COMMA = pattern(r"\x01,[\x01\x02](?!,<n>|/|[A-Za-z]{3})")
 FRACTION = pattern(
     r"\]? ?(?:/|of|out of) {0,8}\[?(?P<total><n>)(?: ?= ?(?P<ratio><n>)| ?\((?P<percent><n>) ?%\))?"
@@ -43,6 +43,7 @@ THEN_THE_VALUE = pattern(r":? +(?=<d>)")
 WHAT_IT_COUNTS = pattern(r" (?:training )?(epoch|step|iter|batch|episode|update)[a-z]*(?:\(s\))?", re.I)
 HOW_MANY = pattern(r" [a-z]{2,20}s(?= ?[:=] *<n>)")
 ENDS_IN_A_VALUE = pattern(r"<n>\S*\s*$")
+GLUED_COUNTER = pattern(r"(个?epoch|轮(?:训练)?)的?(?=[^\x00-\x7f])", re.I)  # 第3轮损失
 GLUED_UNIT = pattern(rf"(?:%|{_RATE}|{_LETTER}{{1,12}}|/s(?:ec)?(?:/gpu)?)(?![\w/]|<x>|[\"']?=)")
 SPACED_UNIT = pattern(
     rf" (?P<times>[kKM] )?(?P<unit>%|{_RATE}|{_LETTER}{{1,12}}(?: per (?:sec(?:ond)?|step|batch|iter\w*))?)"

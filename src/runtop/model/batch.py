@@ -118,7 +118,7 @@ class Batch:
     facts: dict[str, Fact] = field(default_factory=dict)
     step: int | None = None  # how far the run is, where a counter or bar is ahead of the points
     total_steps: int | None = None  # 0 takes back an earlier total
-    eta_seconds: float | None = None  # where the log prints one for the whole run
+    eta_seconds: float | None = None  # where the log prints one for the whole run; 0 takes it back
     purge_from: int | None = None  # forget earlier-read points at or past this step
     replaces: bool = False  # a fresh reading of a rewritten document: forget all earlier batches of this run
     console: bytes = b""  # console output captured inside a binary source

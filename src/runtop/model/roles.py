@@ -30,7 +30,7 @@ _TRANSLATIONS = {
 _SPELLED_OUT = {word: english for english, words in _TRANSLATIONS.items() for word in words.split()}
 _FOREIGN = re.compile("|".join(_SPELLED_OUT), re.IGNORECASE)
 _RUN_TOGETHER = re.compile(
-    r"(train|valid|val|test|eval|avg|total|mean|grad|learning)(loss|acc|accuracy|norm|rate)"
+    r"(train|valid|val|test|eval|avg|total|mean|grad|learning|batch)(loss|acc|accuracy|norm|rate|time)"
 )
 _ABBREVIATIONS = {
     "trl": ("train", "loss"),
@@ -55,7 +55,7 @@ _SCORES = vocabulary(
 )
 _LOSS_TERM = re.compile(r"[lL]_[a-z]\w*|L1|learn")
 _SCORE_PHRASE = re.compile(r"\b(?:f 1|top \d+|exact match|pass \d+|r 2)\b")
-_RETRIEVAL = re.compile(r"\b(?:R@|Rank-|Hits?@|HR@)\d", re.IGNORECASE)
+_RETRIEVAL = re.compile(r"(?<![a-z])(?:R@|Rank-|Hits?@|HR@)\d", re.IGNORECASE)
 _NOT_A_SCORE = vocabulary("loss err error time steps grad threshold thr mixed best norm")
 _LR = re.compile(
     r"\b(?:lrs?|l r|learn(?:ing)? rates?)\b(?! (?:decay|scale|mult\w*|warmup|factor|gamma|steps?)\b)"

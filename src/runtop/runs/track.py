@@ -136,7 +136,7 @@ class Track:
         if batch.total_steps is not None:
             self.total_steps = batch.total_steps or None
         if batch.eta_seconds is not None:
-            self.eta_seconds = batch.eta_seconds
+            self.eta_seconds = batch.eta_seconds or None
         self.tells_of_trouble |= any(notice.kind in _TROUBLE for notice in batch.notices)
 
     def _series_for(self, points: Points) -> Series:

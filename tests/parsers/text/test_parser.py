@@ -166,9 +166,10 @@ def test_a_pattern_may_name_the_epoch_and_keeps_the_lines_time():
         ("step 19 | loss 1.5 | ETA 2 days, 0:00:05", 172805),
         ("step 19 | loss 1.5 | remaining: 1h 2m", 3720),
         ("step 19 | loss 1.5 | eta 12.5 min", 750),
-        ("step 19 | loss 1.5 | eta 0.25", None),
-        ("step 19 | loss 1.5 | eta 1:05", None),
-        ("Epoch: [0] [19/90] eta: 0:01:12 loss: 1.5", None),
+        ("step 19 | loss 1.5 | eta 0.25", 0),
+        ("step 19 | loss 1.5 | eta 1:05", 0),
+        ("Epoch: [0] [19/90] eta: 0:01:12 loss: 1.5", 0),
+        ("step 19 | loss 1.5 | eta 0:01:12\nstep 20 | loss 1.5", 0),
     ],
 )
 def test_a_printed_eta_counts_if_it_is_plain_and_the_whole_runs(line, seconds):

@@ -163,3 +163,26 @@ def test_epochs_that_start_over_in_a_new_kind_of_line_are_a_new_run():
 def test_settings_printed_again_by_a_job_that_carries_straight_on_stay_facts():
     run = read("".join(f"width: 3\ndepth: 2\ndecay: 0.99\n{steps(n, n + 1)}" for n in (1, 3, 5, 7))).run
     assert (list(run.points), run.facts["decay"]) == (["loss"], 0.99)
+
+
+def test_the_heading_of_the_first_epoch_starts_a_new_run_and_that_of_a_later_one_a_resume():
+    log = (f"Epoch {epoch}/9\nloss: 1.5{n}" for n, epoch in enumerate((0, 1, 2, 3, 2, 3, 0, 1)))
+    assert steps_by_run(lines(*log)) == {"": [0, 1, 2, 3, 2, 3], "2": [0, 1]}
+
+
+def test_a_number_in_brackets_that_starts_over_is_a_new_run():
+    assert steps_by_run(lines(*(f"[{n}] loss=1.5" for n in (10, 20, 10, 20)))) == {
+        "": [10, 20],
+        "2": [10, 20],
+    }
+
+
+def test_a_false_start_does_not_cost_an_opening_number_its_place_as_the_step():
+    counts = [0, 10, *range(0, 200, 10)]
+    assert steps_by_run(lines(*(f"{n} | loss 1.5" for n in counts))) == {"": counts}
+
+
+@pytest.mark.parametrize(("epoch", "ending"), [("", "Training complete\n"), (", 'epoch': 0.5", "")])
+def test_a_full_bar_that_starts_again_is_a_new_run_if_it_was_the_whole_runs(epoch, ending):
+    launch = "".join(bar(n, 2) + f"{{'loss': {n}.5{epoch}}}\n" for n in (1, 2)) + ending + bar(2, 2)
+    assert steps_by_run(launch * 2) == {"": [1, 2], "2": [1, 2]}

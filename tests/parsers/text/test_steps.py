@@ -236,3 +236,55 @@ def test_a_first_value_that_is_none_at_first_makes_no_other_kind_of_line():
 def test_an_epochs_time_is_not_a_steps():
     log = (f"epoch {n} batch 5/5 loss 1.5\nepoch {n} loss 1.25 time: 9{n}.5s" for n in (1, 2))
     assert list(series_of(*log)) == ["loss", "loss (epoch)", "time (epoch)"]
+
+
+def test_scores_under_an_evaluations_last_batch_are_its_own():
+    log = ("epoch 1 [10/10] loss 1.5 top1 50.5", "Test: [1/2] top1 40.5", " * top1 45.5")
+    assert series_of(*log)["val_top1"] == [(10, 45.5)]
+
+
+def test_any_value_under_each_epochs_heading_is_a_series():
+    log = (f"Epoch {n}\nenergy: {n}.5" for n in range(1, 5))
+    assert series_of(*log) == {"energy": [(1, 1.5), (2, 2.5), (3, 3.5), (4, 4.5)]}
+
+
+def test_a_counter_may_stand_between_the_values_of_its_step():
+    log = (f"eval_loss = {n}.5\nglobal_step = {n}0\nloss = {n}.25" for n in (1, 2, 3))
+    assert series_of(*log) == {
+        "eval_loss": [(10, 1.5), (20, 2.5), (30, 3.5)],
+        "loss": [(10, 1.25), (20, 2.25), (30, 3.25)],
+    }
+
+
+def test_a_gpu_in_brackets_is_a_rank():
+    log = (f"[GPU{gpu}] step {n} loss {gpu}.5" for n in (1, 2) for gpu in (0, 1))
+    assert read(lines(*log)).run.series("loss") == [(1, 0.5), (2, 0.5)]
+
+
+def test_a_header_in_a_bar_may_name_a_range_of_overlaps():
+    header = bar(1, 1, label="  Class  Images  P  R  mAP@.5  mAP@.5:.95: ")
+    log = ("step 9 loss 1.5", header, "  all  128  0.75  0.5  0.625  0.25")
+    assert series_of(*log)["val_mAP@.5:.95"] == [(9, 0.25)]
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        "2031-05-06 07:08:09,123 - fit.core - INFO - ",
+        "2031-05-06 07:08:09.123 | INFO     | __main__:fit:88 - ",
+        "[05/06 07:08:09 fit]: ",
+        "INFO 07:08:09.123 [fit.py:8] ",
+        "12.5s\t17\t",
+        "2031-05-06T07:08:09Z [ Tue May  6 07:08:09 2031 ] ",
+    ],
+)
+@pytest.mark.parametrize(
+    "log",
+    [
+        ("epoch  loss  acc", "3  2.5  0.25", "6  1.5  0.5"),
+        ("| loss | 2.5 |", "| step | 3 |", "----", "| loss | 1.5 |", "| step | 6 |"),
+        ("[3/9] loss 2.5", "[6/9] loss 1.5"),
+    ],
+)
+def test_a_prefix_changes_nothing(prefix, log):
+    assert series_of(*(prefix + line for line in log))["loss"] == [(3, 2.5), (6, 1.5)]

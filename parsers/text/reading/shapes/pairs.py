@@ -121,6 +121,11 @@ SHAPE = Shape(
             "Val loss": 1.5,
             "val_f1": 0.25,
         },
+        "第3个epoch的训练损失为0.5": {"epoch": 3, "训练损失": 0.5},
+        "Accuracy on test set: 85 %": {"Accuracy on test set": 85},
+        "[2 :  100] loss G : 6.5": {"epoch": 2, "step": 100, "loss G": 6.5},
+        "Node[0] Epoch[1] Batch [20] loss=0.5": {"epoch": 1, "step": 20, "loss": 0.5},
+        "Test HITS@10 at step 90: 0.5": {"step": 90, "Test HITS@10": 0.5},
         "轮次: 3，训练损失：0.5": {"epoch": 3, "训练损失": 0.5},
     },
 )
