@@ -30,6 +30,7 @@ _METRIC_NAMES = ("metric", "metric name", "tag", "key", "name", "variable")
 _RUN_NAMES = ("run", "run id", "run name", "experiment", "trial", "fold")
 _RANK_NAMES = ("rank", "global rank")
 _ID_NAMES = ("", "index", "unnamed 0", "id", "pid", "port", "seed", "job id", "v num")
+_CLOCK_NAMES = ("passed", "passed time", "remaining", "remaining time")
 # Under a group's name, a plain "step" may be its duration, so only the surest names count there.
 _GROUPED_STEP = re.compile(r".+/(total_?timesteps|global_?step|total_env_steps)", re.IGNORECASE)
 _LAST_RANK = 1000
@@ -79,7 +80,7 @@ class Columns:
 
     def are_of_a_log(self, path: str) -> bool:
         """Tells training logs from the data sets and predictions that lie beside them."""
-        if self.counters and self.metrics:
+        if self.counters and any(self._phrases[i] not in _CLOCK_NAMES for i in self.metrics):
             return True
         roles = {role_of(self.names[i]) for i in self.metrics} - {None}
         if roles & {"loss", "val_loss", "reward"}:

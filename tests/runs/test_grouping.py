@@ -102,3 +102,7 @@ def test_a_quiet_console_belongs_to_the_only_numbered_launch_beside_it(runs_in, 
     files = {f"vit/lightning_logs/version_{number}/metrics.csv": table for number in range(versions)}
     runs = runs_in(files | {"vit/train.log": "Starting\n"})
     assert sorted(run["name"] for run in runs) == names
+
+
+def test_a_table_of_nothing_but_clock_readings_is_no_run(runs_in):
+    assert runs_in({"time_left.tsv": "iter\tPassed\tRemaining\n0\t5\t90\n1\t9\t85\n2\t14\t81\n"}) == []
