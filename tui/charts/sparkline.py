@@ -27,7 +27,7 @@ def sparkline(bins: tuple[Bin, ...], width: int, role: Role | None) -> Line:
         least = high - abs(high) * STEADY_RANGE
         low, high = min(low, least), high + max(0, low - least)  # a steady speed is at half height
     elif len(finite) >= 8 and (later := max(finite[1:])) > low:
-        high = min(high, later + (later - low) / 3)  # or the first steps would flatten all the rest
+        high = min(high, later + (later - low) / 5)  # or the first steps would flatten all the rest
     cells = []
     for each, value in zip(bins, values, strict=True):
         if each.nonfinite or math.isnan(value):
