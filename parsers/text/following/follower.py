@@ -5,15 +5,16 @@ from dataclasses import replace
 from runtop.model.batch import Batch, Notice
 from runtop.model.kinds import Fact
 from runtop.model.roles import is_training
+from runtop.parsers.text.following import restarts
 from runtop.parsers.text.following.announcements import Announcements
 from runtop.parsers.text.following.facts import facts_in
 from runtop.parsers.text.following.interlude import Interlude
 from runtop.parsers.text.following.odometer import Turn
 from runtop.parsers.text.following.run import Run
-from runtop.parsers.text.following.stream import Standing, Stream
+from runtop.parsers.text.following.stream import Stream
 from runtop.parsers.text.following.titles import Titles, telling_setting
 from runtop.parsers.text.limits import MAX_HELD_ROWS, MAX_STEP
-from runtop.parsers.text.template import BATCH, FRACTION, Row, Template, Weight
+from runtop.parsers.text.template import BATCH, Row, Template, Weight
 
 
 class Follower:
@@ -110,7 +111,7 @@ class Follower:
             run.admit(bar)
         if stream is run.pace.pacer:
             turn = run.pace.turn(stream, row)
-            if self._starts_afresh(stream, row, turn):
+            if restarts.starts_afresh(run.pace, row, turn, self._interlude, was_resumed=self._was_resumed):
                 self._begin_run([row])
                 return
             if self._interlude.rows:
@@ -118,7 +119,7 @@ class Follower:
             if turn is Turn.RESUMED or turn is Turn.AFRESH:
                 run.dismiss_settings()
             self._was_resumed = False
-        elif pacer and _starts_over_in_other_words(stream, row, pacer):
+        elif pacer and restarts.starts_in_other_words(stream, row, pacer):
             self._begin_run([row])
             return
         elif self._must_wait(stream, row):
@@ -128,19 +129,6 @@ class Follower:
         if self._title is None and pacer is None and row.template.weight is Weight.STRONG:
             self._title = self._titles.for_run_at(row.line)
         run.take(stream, row)
-
-    def _starts_afresh(self, pacer: Stream, row: Row, turn: Turn) -> bool:
-        first, pace = pacer.odometer.first, self.run.pace
-        if first is None:  # with no counter, only the lines above can tell
-            if pace.epoch is not None:
-                return pace.is_back_at_its_first_epoch
-            return self._interlude.shows_a_restart and not self._was_resumed and pace.beats > 2
-        if turn is not Turn.AFRESH:
-            return False
-        # A log that itself begins with a resume can come back to the same checkpoint.
-        reading = pace.reading(row, None)
-        began_late = first.counter > 2 * pacer.odometer.interval + 1 or (first.epoch or 0) > 1
-        return not (self._was_resumed and began_late and reading and reading.counter == first.counter)
 
     def _must_wait(self, stream: Stream, row: Row) -> bool:
         interlude = self._interlude
@@ -218,20 +206,3 @@ def _has_sane_counters(row: Row) -> bool:
         ):
             return False
     return row.template.total is None or 0 <= row.values[row.template.total] < MAX_STEP
-
-
-def _starts_over_in_other_words(stream: Stream, row: Row, pacer: Stream) -> bool:
-    """The first line of a new kind, with the pacer's counter, back where the run began."""
-    first, last, counter = pacer.odometer.first, pacer.odometer.last, row.template.step or row.template.epoch
-    if stream.is_admitted or stream.is_bar or not (first and last and counter and pacer.last):
-        return False
-    is_alike = stream.key._replace(label=pacer.key.label, opening=pacer.key.opening) == pacer.key
-    is_back = row.count(counter) <= first.counter < last.counter / 4 and not pacer.odometer.base
-    if not (is_alike and is_back) or counter.name in (BATCH, FRACTION):
-        return False
-    names = [{field.name for field in line.template.fields} for line in (row, pacer.last)]
-    # Steps that start again with other metrics may be an inner loop's, but epochs are not.
-    has_the_same_metrics = len(names[0]) > 1 and names[0] == names[1]
-    return stream.standing is Standing.UNCOUNTED or (
-        stream.standing is Standing.TRAINING and has_the_same_metrics
-    )

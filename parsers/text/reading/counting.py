@@ -14,12 +14,13 @@ _LOOSE = (
     "total t", "num timesteps", "timesteps", "timestep", "env steps", "env step", "num steps", "n steps",
     "total num steps", "gstep", "updates", "update", "upd", "up", "iterations", "n iter", "num iter", "itr",
     "it", "stp", "steps done", "batches", "minibatch", "mini batch", "batch id", "step id", "iter id",
-    "episode", "episodes", "episode num", "generation", "gen", "samples count", "tick",
-    "步", "步数", "迭代", "批次", "迭代次数", "train 次数", "train 步数",
+    "iter num", "iteration num", "step num", "step count", "nb steps", "optim step", "optimizer step",
+    "opt step", "update step", "grad step", "episode", "episodes", "episode num", "generation", "gen",
+    "samples count", "tick", "步", "步数", "迭代", "批次", "迭代次数", "train 次数", "train 步数",
 )  # fmt: skip
 _EPISODE_LENGTHS = vocabulary("step steps timestep timesteps frame frames t")  # or else the steps so far
 _INITIALS = vocabulary("s i t u b S B")  # only at the start of a line
-_EPOCH_WORDS = vocabulary("e 轮 轮次 第 epoche époque")
+_EPOCH_WORDS = vocabulary("e 轮 轮次 第 epoche époque 에폭 에포크 エポック")
 _FILLERS = vocabulary("current cur at in on after for the no num number idx index id")
 _NOT_COUNTING = vocabulary(
     "per max min total skipped warmup warm best of nan accumulation accum every last next remaining "

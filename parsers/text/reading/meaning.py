@@ -16,6 +16,7 @@ from runtop.parsers.text.template import NUMBER, Counter, Field, Stamp, Template
 _TIME_NAMES = re.compile(r"(?:^| )(?:time|timestamp|ts|t|created|unix|date)(?: |$)")
 _REMARKS = vocabulary("error warning note hint tip info usage grad_fn device dtype")
 _MODES = vocabulary("mode phase split stage type event set prefix tag")
+_NOT_TRAINING = (("is_train", "false"), ("is_training", "false"), ("training", "false"))
 _CLOSING_SCOPE = re.compile(r"(?:on (?:the )?)?(?:val|valid|validation|dev|test)(?: set| data)?", re.I)
 _ASIDE_LABEL = re.compile(
     r"\b(?:best|final|resum|restor|sav(?:e|ing)|load|checkpoint|improv|early stop|new record|wandb)|保存|最佳"
@@ -126,6 +127,7 @@ def _opening_scope(prefix: Prefix, found: Findings) -> str:
     """A logger's name, mode=val or a closing (val) can say that the whole line is an evaluation's."""
     loggers = [word for word in re.findall(r"[\w.-]+", prefix.logger) if word.isalpha()]
     modes = [value for name, value in found.settings if name.lower() in _MODES]
+    modes += ["val" for name, value in found.settings if (name, value.lower()) in _NOT_TRAINING]
     closing = [found.trail] if _CLOSING_SCOPE.fullmatch(found.trail) else []
     return next((scope for words in (*modes, *closing, *loggers) if (scope := scope_in(words))), "")
 

@@ -26,7 +26,7 @@ _NEVER_METRICS = re.compile(
 _IDENTIFIERS = vocabulary(
     "gpu device node worker process thread cuda fold run trial level v"
 )  # unless a unit follows
-_COPULA = re.compile(r"(?: (?:is|was|are|of|at|now|about|equals|reached))+$|[为是]$", re.IGNORECASE)
+_COPULA = re.compile(r"(?:(?:^| )(?:is|was|are|of|at|now|about|equals|reached))+$|[为是]$", re.IGNORECASE)
 _LOSSES = re.compile(r"\bloss(?:es)?$", re.IGNORECASE)
 _UNIT_IN_NAME = re.compile(r"(.+?) ?[\[(]([^()\[\]]+)[\])]")
 _COUNTED_THINGS = re.compile(

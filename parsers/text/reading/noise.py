@@ -5,6 +5,7 @@ from runtop.parsers.text.reading.sketch import Sketch, pattern
 _WRAPPER = pattern(
     r"\b(?:(?:np|numpy|jnp|torch|tf)\.)?(?:[tT]ensor|(?:Device)?[aA]rray|b?float\x01?|u?int\x01?)"
     r"\(\[?(?= *<n>\.?\]?[,)](?! *<n>))"
+    r"|<?(?:tf\.)?Tensor[(:] ?shape=.{0,120}?(?:numpy=|stop_gradient=\w+, *\[?)(?=<n>[\])>])"
     r"|(?<=<n>)\.?\]?"
     r"(?:, ?(?:device|dtype|grad_fn|requires_grad|shape|weak_type)=(?:\(\)|[^,()]{1,60})){1,4}\)"
 )

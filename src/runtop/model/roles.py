@@ -51,7 +51,7 @@ _NOT_A_LOSS = vocabulary(
 )
 _SCORES = vocabulary(
     "acc accuracy accu acy auc auroc auprc map mar ap bleu sacrebleu rouge chrf iou miou macc mdice dice "
-    "prec precision recall hmean fscore psnr ssim ndcg mrr mcc em dsc srcc plcc nmi ari"
+    "prec precision recall hmean fscore psnr ssim ndcg mrr mcc em dsc srcc plcc nmi ari giou ciou"
 )
 _LOSS_TERM = re.compile(r"[lL]_[a-z]\w*|L1|learn")
 _SCORE_PHRASE = re.compile(r"\b(?:f 1|top \d+|exact match|pass \d+|r 2)\b")

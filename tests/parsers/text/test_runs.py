@@ -155,8 +155,9 @@ def test_a_launch_that_died_after_its_first_line_is_a_run_of_its_own():
     assert steps_by_run(log) == {"": [0], "2": [0, 1]}
 
 
-def test_epochs_that_start_over_in_a_new_kind_of_line_are_a_new_run():
-    log = [f"search: epoch {n} tr_loss 1.5" for n in range(1, 9)] + ["epoch 1 loss 2.5", "epoch 2 loss 1.5"]
+@pytest.mark.parametrize("line", ["search: epoch {0} tr_loss 1.5", "epoch {0} step {0}0 tr_loss 1.5"])
+def test_epochs_that_start_over_in_a_new_kind_of_line_are_a_new_run(line):
+    log = [*map(line.format, range(1, 9)), "epoch 1 loss 2.5", "epoch 2 loss 1.5"]
     assert [list(run.points) for run in read(lines(*log)).runs.values()] == [["tr_loss"], ["loss"]]
 
 

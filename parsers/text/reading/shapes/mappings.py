@@ -8,7 +8,7 @@ from runtop.parsers.text.reading.noise import without_noise
 from runtop.parsers.text.reading.pairs import Findings, Pair, commas_at, find_pairs
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.shape import Shape
-from runtop.parsers.text.reading.sketch import Sketch, pattern
+from runtop.parsers.text.reading.sketch import INTEGER, Sketch, pattern
 from runtop.parsers.text.reading.units import unit_and_scale
 from runtop.parsers.text.template import Template
 
@@ -20,6 +20,7 @@ _NUMBER = pattern(
     r""" ?(?P<unit>%|[A-Za-z/]{1,12})?(?P=quote)(?=\s*[,})\]])"""
 )
 _QUOTED_WITH_A_COMMA = pattern(r"""["'](?P<number>\x03|\x01(?=,<n>))(?:,<n>)?["']""")
+_EPOCH_AND_BATCH = pattern(r"[\[(]\x01, ?\x01[\])]")
 _PIECE = re.compile(rf"{_STRING}|[\"'](?s:.*)|[\[\](){{}},]")
 _ESCAPE = re.compile(r"""\\([nrt/\\"'])""")
 _CLOSING = re.compile(r"\s*,?\s*\}")
@@ -71,6 +72,10 @@ def _take_value(sketch: Sketch, name: str, start: int, end: int, found: Findings
     number = _NUMBER.match(sketch.text, start)
     if quoted := _QUOTED_WITH_A_COMMA.match(sketch.text, start):
         found.commas = max(found.commas, commas_at(sketch.text, quoted.start("number"), name))
+    if name == "step" and _EPOCH_AND_BATCH.fullmatch(sketch.text, start, end):
+        counters = zip(("epoch", name), sketch.slots(start, end), strict=True)
+        found.pairs += [Pair(*counter, INTEGER, is_explicit=True) for counter in counters]
+        return
     is_list = "[" in sketch.text[start : start + 12] and len(sketch.slots(start, end)) > 1
     if not number or (is_list and not re.search(r"lr|rate", name)):
         found.settings.append((name, _unquoted(sketch.excerpt(start, end))))
@@ -127,6 +132,8 @@ SHAPE = Shape(
             "val/loss": nan,
         },
         'LOG {"key": "train_loss", "value": 2.25, "metadata": {"lineno": 9}}': {"train_loss": 2.25},
+        '{"step": [2, 40], "data": {"loss": 1.5}}': {"epoch": 2, "step": 40, "loss": 1.5},
+        '{"loss": 0.75, "is_train": false}': {"val_loss": 0.75},
         '{"mode": "val", "epoch": 1, "loss": 0.75}': {"epoch": 1, "val_loss": 0.75},
         "step 6: {'loss': tensor(1.5, device='cuda:0')}": {"step": 6, "loss": 1.5},
     },

@@ -30,9 +30,9 @@ _CHATTER = pattern(r"[\s\x00]*(?:(?:macro|micro|weighted) avg  |(?:DONE|Done) \(
 def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
     if _SOURCE_CODE.match(sketch.text) or _COMPARISON.search(sketch.text) or _CHATTER.match(sketch.text):
         return [Template(stamp=prefix.stamp)]
-    is_setup = _CALL.search(sketch.text) or _ASSIGNMENT.match(sketch.text)
-    eta = eta_in(sketch)
+    eta, is_assignment = eta_in(sketch), _ASSIGNMENT.match(sketch.text)
     without_noise(sketch)
+    is_setup = is_assignment or _CALL.search(sketch.text)
     template = template_of("pairs", find_pairs(sketch), prefix)
     if eta and template.step:
         template = replace(template, eta=eta)
@@ -126,6 +126,11 @@ SHAPE = Shape(
         "[2 :  100] loss G : 6.5": {"epoch": 2, "step": 100, "loss G": 6.5},
         "Node[0] Epoch[1] Batch [20] loss=0.5": {"epoch": 1, "step": 20, "loss": 0.5},
         "Test HITS@10 at step 90: 0.5": {"step": 90, "Test HITS@10": 0.5},
+        "Loss for epoch 3 is 0.5": {"epoch": 3, "Loss": 0.5},
+        "OrderedDict([('step', 4), ('loss', 0.5)])": {"step": 4, "loss": 0.5},
+        "step,4,loss,0.5": {"step": 4, "loss": 0.5},
+        "optim_step 4 loss: <tf.Tensor: shape=(), dtype=float32, numpy=0.5>": {"step": 4, "loss": 0.5},
+        "loss: Tensor(shape=[1], place=Place(gpu:0), stop_gradient=False, [0.5])": {"loss": 0.5},
         "轮次: 3，训练损失：0.5": {"epoch": 3, "训练损失": 0.5},
     },
 )
