@@ -49,10 +49,7 @@ class Follower:
         elif template.is_evaluation and not template.fields:
             self._announcements.note(row, pace)
         elif template.epoch:
-            if (
-                not (template.is_aside or template.is_evaluation)
-                and len(template.fields + template.settings) < 3
-            ):
+            if _heads_an_epoch(template):
                 pace.note_epoch(row)
         elif not template.step:
             self._take_facts(row)
@@ -197,6 +194,10 @@ def _is_measurement(template: Template) -> bool:
         return bool(template.weight)
     label = template.label
     return not label or is_training(label) or (template.step.name != BATCH and label.count(" ") < 2)
+
+
+def _heads_an_epoch(template: Template) -> bool:
+    return not (template.is_aside or template.is_evaluation) and len(template.fields + template.settings) < 3
 
 
 def _has_sane_counters(row: Row) -> bool:

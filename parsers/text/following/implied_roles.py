@@ -24,6 +24,8 @@ class ImpliedRoles:
             return "lr"
         if key.has_epoch and words == ["score"]:
             return "accuracy"
+        if not words:
+            return self._of_a_split(name, template)
         if len(words) != 1 or words[0] not in _STAND_INS:
             return None
         subject = words[0].replace("perplexity", "ppl")
@@ -33,3 +35,11 @@ class ImpliedRoles:
             return None
         self._stand_in = subject
         return "loss"
+
+    def _of_a_split(self, name: str, template: Template) -> Role | None:
+        """A bare `train` or `val` could be an accuracy, but not beside a perplexity or CatBoost's `learn`."""
+        if not any(field.name.lower() in ("ppl", "perplexity", "learn") for field in template.fields):
+            return None
+        if is_training(name):
+            self._stand_in = name
+        return "loss" if is_training(name) else "val_loss" if is_validation(name) else None

@@ -50,6 +50,7 @@ class Odometer:
         if change > 0 and not self.spans_epochs and (knows_epochs or not interrupted):
             repeats_first = now.counter == last.counter == first.counter and last.epoch is not None
             skips_epochs = change > 1 and self.counts_batches and now.total
+            skips_epochs = skips_epochs and not (self.is_bar and now.counter > last.counter)
             if now.counter < last.counter or self.base or repeats_first or skips_epochs:
                 return Turn.NEXT_EPOCH
         if interrupted and now.counter == last.counter == first.counter and change == 0 and not self.base:
@@ -73,13 +74,7 @@ class Odometer:
         elif turn is Turn.ONWARD:
             if now.counter > last.counter:
                 self.interval = now.counter - last.counter
-                if (
-                    last.epoch is not None
-                    and self._epochs_since(now, last) > 0
-                    and not self.base
-                    and (now.has_own_epoch or not self.counts_batches)
-                ):
-                    self.spans_epochs = True
+                self.spans_epochs |= self._outlasted_an_epoch(now, last)
         elif turn is Turn.NEXT_EPOCH:
             self._begin_epoch(now, last)
         elif now.epoch is not None and self.base:
@@ -101,6 +96,12 @@ class Odometer:
             return None
         return int(self.base + total * max(1, epochs - epoch + (self.first.epoch != 0)))
 
+    def _outlasted_an_epoch(self, now: Reading, last: Reading) -> bool:
+        """A heading from another stream may come a little late, but not two epochs late."""
+        epochs = self._epochs_since(now, last)
+        is_sure = now.has_own_epoch or not self.counts_batches or (self.is_bar and epochs > 1)
+        return epochs > 0 and is_sure and not self.base
+
     def _completed_a_pass(self, now: Reading, last: Reading) -> bool:
         if not (self.counts_batches or self.base) or self.spans_epochs:
             return False
@@ -116,6 +117,8 @@ class Odometer:
         # Some count samples against a total of batches.
         has_total = last.total is not None and last.total >= last.counter
         length = last.total if has_total else last.counter + (now.counter == 0) * max(1, self.interval)
+        if now.counter == 0 and last.counter == last.total and not self.is_bar:
+            length = last.counter + 1  # the total is the last index
         self.base += (length or 1) * max(1, self._epochs_since(now, last))
 
     @staticmethod

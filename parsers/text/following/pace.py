@@ -5,7 +5,7 @@ from bisect import bisect_right
 from runtop.parsers.text.following.odometer import Reading, Turn
 from runtop.parsers.text.following.stream import Held, Standing, Stream
 from runtop.parsers.text.limits import MAX_STEP
-from runtop.parsers.text.template import BATCH, FRACTION, Row
+from runtop.parsers.text.template import BATCH, FRACTION, Row, Weight
 
 MARKS_KEPT = 16
 _NEAR_BYTES = 1000
@@ -46,10 +46,15 @@ class Pace:
         )
 
     def note_epoch(self, row: Row) -> None:
-        if (counter := row.template.epoch) and counter.name != FRACTION:
-            self.epoch = row.values[counter.slot] // 1
-            if counter.total is not None:
-                self.epochs = row.values[counter.total]
+        template = row.template
+        if (counter := template.epoch) is None or counter.name == FRACTION:
+            return
+        epoch = row.values[counter.slot] // 1
+        is_among_settings = self.pacer is None and template.fields and template.weight is not Weight.STRONG
+        if counter.total is not None:
+            self.epoch, self.epochs = epoch, row.values[counter.total]
+        elif epoch <= 1 or not is_among_settings:  # where `epoch: 30` is how many there will be
+            self.epoch = epoch
 
     def reading(self, row: Row, epoch: float | None) -> Reading | None:
         """A line's counters, `epoch` being the last one named before it."""

@@ -53,7 +53,7 @@ class Run:
         counter = row.template.step
         if counter and key.kind == "bare bar":
             key = key._replace(total=row.total(counter))
-        elif counter and key.counter == BATCH and self._is_another_loop(self.streams.get(key), row):
+        elif counter and counter.total is not None and self._is_another_loop(self.streams.get(key), row):
             key = key._replace(total=row.total(counter), is_evaluation=True)
         elif self._cycles.doubled and not counter:
             previous, self._cycles.previous = self._cycles.previous, key.opening
@@ -144,6 +144,8 @@ class Run:
         if last is None or last.total is None or (counter := row.template.step) is None:
             return False
         if (row.total(counter) or last.total) >= last.total or self.pace.is_interrupted:
+            return False
+        if counter.name != BATCH and last.epoch is None:
             return False
         reading = self.pace.reading(row, self.pace.epoch)
         return reading is not None and reading.epoch == last.epoch and last.counter * 2 > last.total

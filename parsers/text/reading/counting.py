@@ -26,6 +26,7 @@ _NOT_COUNTING = vocabulary(
     "per max min total skipped warmup warm best of nan accumulation accum every last next remaining "
     "micro decay save eval log logging ppo inner sub data avg average patience first start fps"
 )
+_OUTER_LOOPS = vocabulary("fold run trial seed gpu")
 _UNNAMED_RANK = 1000
 
 
@@ -153,13 +154,15 @@ def _kind_of(pair: Pair, *, opening: bool, more: bool) -> tuple[str, int, str]:
             if is_batch and not opening and pair.total is None:
                 return "", 0, ""  # its size
             return BATCH if is_batch else own.lower(), rank + 100 * pair.name_follows, before
+    if is_whole and opening and name == "count":
+        return NUMBER, _UNNAMED_RANK - 1, ""
     is_counted = pair.total is not None or (pair.is_bracketed and not pair.is_explicit)
     is_label = (
         not name
         or is_training(name)
         or is_validation(name)
         or (pair.is_bracketed and not pair.is_explicit and pair.total is not None)
-    )
+    ) and name.lower() not in _OUTER_LOOPS
     if is_whole and opening and is_counted and (is_label or name.lower() == "progress"):
         return BATCH, _UNNAMED_RANK, pair.name
     return "", 0, ""

@@ -6,7 +6,7 @@ from runtop.parsers.text.reading.sketch import pattern
 
 _LETTER = r"[^\W\d]"
 _WORD = (
-    r"(?i:epoch|step|iter|iteration|batch|ep|e(?=\x01[ :/]))_?(?=<i>(?![\w.]))"  # Epoch3
+    r"(?i:epoch|(?:train_|global_)?step|iter|iteration|batch|ep|e(?=\x01[ :/]))_?(?=<i>(?![\w.]))"  # Epoch3
     r"|(?i:loss|acc|accuracy|lr)-?(?=<d>(?![\w:=]))"  # loss0.53
     rf"|(?:(?i:top) (?=\x01 ?[:=A-Za-z]|\x01 <d>)|\x01(?=[dD][_ ]?[lL]oss)|{_LETTER})"  # top 5, 3D loss
     r"(?:\w|(?<=[A-Za-z_@./ -])<x>|[./@+'&-](?=\w|<x>)|@|(?<=<n>)[-:]<d>(?= ?[:=]))*"

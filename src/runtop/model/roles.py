@@ -40,7 +40,7 @@ _ABBREVIATIONS = {
 }
 
 _VALIDATION = vocabulary(
-    "val valid validation validate validating eval evaluation evaluate evaluated evaluating dev vali cv"
+    "val valid validation validate validating eval evl evaluation evaluate evaluated evaluating dev vali cv"
 )
 _HELD_OUT = _VALIDATION | vocabulary("test testing tst heldout holdout")
 _TRAINING = vocabulary("train training trn tr")

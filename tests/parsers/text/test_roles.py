@@ -58,3 +58,10 @@ def test_perplexity_stands_in_where_there_is_no_loss(others, roles):
     log = "".join(f"step {n} ppl 9.5 {others}\nstep {n} valid perplexity 9.75\n" for n in (1, 2))
     given = {points.metric: points.role for points in merged(parser.feed(log.encode()))[0].points}
     assert [given["ppl"], given["valid perplexity"]] == roles
+
+
+def test_bare_splits_beside_a_perplexity_are_losses():
+    (batch,) = TextParser(Config()).feed(
+        b"".join(b"epoch %d train=2.5 val=2.75 ppl=9.5\n" % n for n in (1, 2))
+    )
+    assert [points.role for points in batch.points] == ["loss", "val_loss", None]

@@ -288,3 +288,25 @@ def test_a_header_in_a_bar_may_name_a_range_of_overlaps():
 )
 def test_a_prefix_changes_nothing(prefix, log):
     assert series_of(*(prefix + line for line in log))["loss"] == [(3, 2.5), (6, 1.5)]
+
+
+def test_a_shorter_loop_of_steps_within_the_epoch_is_its_evaluation():
+    log = (f"Epoch {n}\nstep 30/60 loss 2.5\nstep 60/60 loss 1.5\nstep 8/8 loss 0.{n}" for n in (1, 2))
+    run = read(lines(*log)).run
+    assert (steps_of(run, "loss"), run.series("val_loss")) == ([30, 60, 90, 120], [(60, 0.1), (120, 0.2)])
+
+
+def test_a_total_may_be_the_last_index():
+    log = (f"epoch {epoch} step {step}/1 loss 1.5" for epoch in (0, 1) for step in (0, 1))
+    assert steps_of(read(lines(*log)).run, "loss") == [0, 1, 2, 3]
+
+
+def test_a_setting_named_epoch_is_not_the_first_epoch():
+    epochs = (bar(1, 2, ", loss=1.5") + bar(2, 2, ", loss=1.5") + f"\nEpoch {n} acc 0.5" for n in (0, 1))
+    assert steps_of(read(lines("batch size: 50, epoch: 30", *epochs)).run, "loss") == [1, 2, 3, 4]
+
+
+def test_epochs_may_pass_within_one_bar():
+    log = (bar(n, 900, ", loss=1.5") + f"\nEpoch: {n}" for n in (1, 3, 5))
+    run = read(lines(*log)).run
+    assert (steps_of(run, "loss"), run.total_steps) == ([1, 3, 5], 900)

@@ -131,6 +131,9 @@ SHAPE = Shape(
         "step,4,loss,0.5": {"step": 4, "loss": 0.5},
         "optim_step 4 loss: <tf.Tensor: shape=(), dtype=float32, numpy=0.5>": {"step": 4, "loss": 0.5},
         "loss: Tensor(shape=[1], place=Place(gpu:0), stop_gradient=False, [0.5])": {"loss": 0.5},
+        "Epoch2-train_step130-loss=1.5": {"epoch": 2, "step": 130, "loss": 1.5},
+        "fold[2/5] epoch[4/90] loss: 2.5": {"epoch": 4, "loss": 2.5},
+        "count: 270, loss:4.5": {"step": 270, "loss": 4.5},
         "轮次: 3，训练损失：0.5": {"epoch": 3, "训练损失": 0.5},
     },
 )
