@@ -21,14 +21,15 @@ def test_a_lone_file_is_read_at_once():
 
 
 def test_many_growing_files_rest_and_are_read_together():
-    pace = growing(50)
-    assert (pace.soonest("0.log", 100.1), pace.soonest("7.log", 101.9)) == (102.5, 102.5)
-    assert pace.next_look("0.log", 100.1, 0.5) == 102.5
+    pace = growing(20)
+    assert (pace.soonest("0.log", 100.1), pace.soonest("7.log", 100.9)) == (101.0, 101.0)
+    assert pace.next_look("0.log", 100.1, 0.5) == 101.0
+    assert growing(50).soonest("0.log", 102.0) == 105.0
     assert growing(5000).soonest("0.log", 102.0) == 105.0
 
 
 def test_a_file_that_seldom_grows_does_not_wait():
-    assert growing(50).soonest("0.log", 103.0) == 103.0
+    assert growing(50).soonest("0.log", 106.0) == 106.0
     assert growing(50).soonest("other.log", 100.1) == 100.1
 
 
@@ -39,7 +40,7 @@ def test_the_rest_ends_with_the_crowd():
 
 
 def test_idle_files_are_looked_at_less_often_in_a_crowd():
-    looks = [Pace().next_look("a.log", 100.0, 0.5, idle_among=count) for count in (10, 1000, 100_000)]
+    looks = [Pace().next_look("a.log", 100.0, 0.5, idle_among=count) for count in (10, 200, 100_000)]
     assert looks == [100.5, 102.0, 105.0]
 
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 MAX_WATCHES = 4096  # the user's other programs draw on the same allowance, which may be as low as 8,192
 _START_AFTER = 0.3  # seconds; importing watchdog would hold up the first frame
-_GATHER = 0.03  # between batches, while the kernel merges repeated events
+_GATHER = 0.1  # between batches, while the kernel merges repeated events
 _FLOOD = 100  # events from one folder in one batch
 _MUTED_FOR = 10.0
 

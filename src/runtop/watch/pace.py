@@ -6,9 +6,10 @@ A read costs about the same for one new line as for fifty, so when many files gr
 import math
 
 _READS_PER_SECOND = 20  # that find something, of all files together
-_LOOKS_PER_SECOND = 400  # at files that have never been seen to grow
-_SHORTEST_REST, _LONGEST_REST = 0.2, 3.0
-_GROWING_FOR = 10.0
+_LOOKS_PER_SECOND = 100  # at files that have never been seen to grow
+_SHORTEST_REST, _LONGEST_REST = 0.2, 5.0
+_A_SCREENFUL = 25  # beyond so many, most are not even listed, and the rate of reads falls
+_GROWING_FOR = 15.0
 
 
 class Pace:
@@ -35,7 +36,8 @@ class Pace:
     def _rest(self, now: float) -> float:
         while self._grew_at and now - self._grew_at[path := next(iter(self._grew_at))] > _GROWING_FOR:
             del self._grew_at[path]
-        rest = min(_LONGEST_REST, len(self._grew_at) / _READS_PER_SECOND)
+        growing = len(self._grew_at)
+        rest = min(_LONGEST_REST, growing / _READS_PER_SECOND * max(1, growing / _A_SCREENFUL))
         if rest < _SHORTEST_REST:
             return 0.0
         return rest if rest < 0.5 else round(rest * 2) / 2
