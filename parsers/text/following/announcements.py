@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from runtop.model.roles import role_of
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.run import Run
-from runtop.parsers.text.following.stream import key_of
+from runtop.parsers.text.following.stream import Key, key_of
 from runtop.parsers.text.reading.naming import held_out, scope_in
 from runtop.parsers.text.template import BATCH, Row, Template, Weight
 
@@ -17,13 +17,15 @@ _NEAR_LINES = 2
 class Announcements:
     def __init__(self) -> None:
         self._scope = ""
-        self._has_a_colon = False
+        self._is_a_heading = False
         self._line = self._beats = 0
+        self._taken: set[Key] = set()  # a kind of line that comes again is training's
         self._batch: Row | None = None  # the newest of an evaluation's
 
     def note(self, row: Row, pace: Pace) -> None:
         self._scope, self._line, self._beats = scope_in(row.template.label), row.line, pace.beats
-        self._has_a_colon = row.template.kind == "heading"
+        self._is_a_heading = row.template.kind == "heading"
+        self._taken = set()
 
     def applied_to(self, row: Row, run: Run) -> Row:
         template = row.template
@@ -39,16 +41,21 @@ class Announcements:
             self._scope = ""
             return row
         self._line = row.line
+        self._taken.add(key_of(row.template))
         return replace(row, template=template)
 
     def _is_under(self, row: Row, run: Run) -> bool:
         template, pace = row.template, run.pace
-        if row.line - self._line > _NEAR_LINES or pace.beats != self._beats:
+        if (
+            row.line - self._line > _NEAR_LINES
+            or pace.beats != self._beats
+            or key_of(template) in self._taken
+        ):
             return False
         if template.step:  # training would have moved on
-            return self._has_a_colon and row.count(template.step) == pace.step
+            return self._is_a_heading and row.count(template.step) == pace.step
         is_like_training = template.weight is Weight.STRONG and run.has_seen(key_of(template))
-        return template.epoch is None and (self._has_a_colon or not is_like_training)
+        return template.epoch is None and (self._is_a_heading or not is_like_training)
 
 
 def _sums_up(row: Row, batch: Row) -> bool:

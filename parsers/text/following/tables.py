@@ -11,6 +11,7 @@ from runtop.parsers.text.reading.meaning import template_of
 from runtop.parsers.text.reading.naming import scope_in
 from runtop.parsers.text.reading.pairs import Findings, Pair
 from runtop.parsers.text.reading.prefixes import Prefix
+from runtop.parsers.text.reading.shapes.table import SUBJECTS
 from runtop.parsers.text.reading.sketch import DECIMAL, INTEGER
 from runtop.parsers.text.reading.units import unit_and_scale
 from runtop.parsers.text.template import CONSTANTS, Cell, Row, Template, Weight
@@ -66,12 +67,14 @@ def _under(header: Template, row: Template) -> Template | None:
     # Columns for a mark or for evaluation stay blank in most rows.
     unmarked = [name for name in phrases if name.lower() not in _MARKS]
     untested = [name for name in unmarked if not is_validation(name)]
-    choices = (phrases, words, unmarked, untested)
+    choices = [phrases, words, unmarked, untested]
+    if scope_in(row.cells[0].text):  # its column may have no name
+        choices.append(["", *phrases])
     names = next((names for names in choices if len(names) == len(row.cells)), None)
     if names is None:
         return None
     subject = next((cell.text for cell in row.cells if cell.slot is None and cell.text), "")
-    if subject and subject.lower() not in ("all", "train", "val", "valid", "test", "mean", "total"):
+    if subject and subject.lower() not in SUBJECTS:
         return None  # one class or layer among many
     columns = tuple(
         ("step" if name == "#" else _unbracketed(name), cell)

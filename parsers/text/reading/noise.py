@@ -6,6 +6,7 @@ _WRAPPER = pattern(
     r"\b(?:(?:np|numpy|jnp|torch|tf)\.)?(?:[tT]ensor|(?:Device)?[aA]rray|b?float\x01?|u?int\x01?)"
     r"\(\[?(?= *<n>\.?\]?[,)](?! *<n>))"
     r"|<?(?:tf\.)?Tensor[(:] ?shape=.{0,120}?(?:numpy=|stop_gradient=\w+, *\[?)(?=<n>[\])>])"
+    r"|\x01 ?%\[[*=#>.-]{4,200}\](?=<d>)"  # a bar between a name and its value
     r"|(?<=<n>)\.?\]?"
     r"(?:, ?(?:device|dtype|grad_fn|requires_grad|shape|weak_type)=(?:\(\)|[^,()]{1,60})){1,4}\)"
 )
@@ -25,6 +26,6 @@ _NOISE = pattern(
 
 
 def without_noise(sketch: Sketch) -> None:
-    if "(" in sketch.text:
+    if "(" in sketch.text or "%[" in sketch.text:
         sketch.rub_out_all(_WRAPPER, " ")
     sketch.rub_out_all(_NOISE)

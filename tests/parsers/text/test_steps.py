@@ -310,3 +310,16 @@ def test_epochs_may_pass_within_one_bar():
     log = (bar(n, 900, ", loss=1.5") + f"\nEpoch: {n}" for n in (1, 3, 5))
     run = read(lines(*log)).run
     assert (steps_of(run, "loss"), run.total_steps) == ([1, 3, 5], 900)
+
+
+@pytest.mark.parametrize(
+    "epoch",
+    [
+        "loss: {0}.5\nValidation\nloss: {0}.75",
+        "| split | loss | acc |\n| train | {0}.5 | 0.5 |\n| val | {0}.75 | 0.5 |",
+        "       loss  acc\ntrain  {0}.5  0.5\nval  {0}.75  0.5",
+    ],
+)
+def test_a_heading_or_a_rows_first_cell_may_say_which_data_was_used(epoch):
+    series = series_of(*(f"Epoch {n}\n{epoch.format(n)}" for n in (1, 2)))
+    assert (series["loss"], series["val_loss"]) == ([(1, 1.5), (2, 2.5)], [(1, 1.75), (2, 2.75)])

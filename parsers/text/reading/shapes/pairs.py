@@ -134,6 +134,7 @@ SHAPE = Shape(
         "Epoch2-train_step130-loss=1.5": {"epoch": 2, "step": 130, "loss": 1.5},
         "fold[2/5] epoch[4/90] loss: 2.5": {"epoch": 4, "loss": 2.5},
         "count: 270, loss:4.5": {"step": 270, "loss": 4.5},
+        "train loss: 50%[*****->.....]0.75": {"train loss": 0.75},
         "轮次: 3，训练损失：0.5": {"epoch": 3, "训练损失": 0.5},
     },
 )

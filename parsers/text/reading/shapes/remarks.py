@@ -51,7 +51,8 @@ def _announcement(text: str) -> Template | None:
     words = text.replace(BREAK, " ").strip(" \t=*#->[]|")
     if not _ANNOUNCEMENT.fullmatch(words) or scope_in(words) not in ("val", "test") or is_training(words):
         return None
-    kind: Kind = "heading" if words.endswith(":") else "announcement"
+    is_heading = words.endswith(":") or words.lower() in ("val", "valid", "validation", "test")
+    kind: Kind = "heading" if is_heading else "announcement"
     return Template(kind, "remark", label=scope_in(words), is_evaluation=True)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from runtop.model.roles import role_of
+from runtop.model.roles import role_of, vocabulary
 from runtop.parsers.counters import is_epoch, step_rank
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.shape import Shape
@@ -20,6 +20,7 @@ _DECIMAL_COMMA = pattern(r"<i>[ \t;|]+\x01,<n>(?:[ \t;|]|$)")
 _COMMENTED_HEADER = re.compile(r" *# *(?=(?:step|epoch|iter)\w*\s)", re.IGNORECASE)
 _ROW_OF_LISTS = pattern(r"\s*+<i>(?:\s++\[[\x02, ]*+\])+\s*")
 _REST_OF_A_LIST = pattern(r",[\x02, ]*+\]|\[\]")  # its first value stands for it
+SUBJECTS = vocabulary("all train val valid validation test mean total")  # of rows about the whole model
 _MOST_COLUMNS = 200
 
 
@@ -72,7 +73,9 @@ def _cells(sketch: Sketch, pieces: list[re.Match[str]]) -> tuple[Cell, ...]:
             words += is_word
             cells.append(Cell(piece[0] if is_word else ""))
     numbers = sum(cell.slot is not None for cell in cells)
-    is_row = numbers >= 2 and (words == 0 or (words == 1 and numbers > 2))
+    is_row = numbers >= 2 and (
+        words == 0 or (words == 1 and (numbers > 2 or cells[0].text.lower() in SUBJECTS))
+    )
     if words and any(role_of(generic(cell.text)) or step_rank(cell.text) is not None for cell in cells):
         return ()
     return tuple(cells) if is_row else ()
