@@ -50,7 +50,7 @@ class Odometer:
         if change > 0 and not self.spans_epochs and (knows_epochs or not interrupted):
             repeats_first = now.counter == last.counter == first.counter and last.epoch is not None
             skips_epochs = change > 1 and self.counts_batches and now.total
-            skips_epochs = skips_epochs and not (self.is_bar and now.counter > last.counter)
+            skips_epochs = skips_epochs and not self._is_the_same_bar(now, last)
             if now.counter < last.counter or self.base or repeats_first or skips_epochs:
                 return Turn.NEXT_EPOCH
         if interrupted and now.counter == last.counter == first.counter and change == 0 and not self.base:
@@ -96,10 +96,16 @@ class Odometer:
             return None
         return int(self.base + total * max(1, epochs - epoch + (self.first.epoch != 0)))
 
+    def _is_the_same_bar(self, now: Reading, last: Reading) -> bool:
+        """Near its end, it could as well be the last redraw of each epoch's."""
+        return self.is_bar and now.total == last.total and last.counter < now.counter < (now.total or 0) / 2
+
     def _outlasted_an_epoch(self, now: Reading, last: Reading) -> bool:
         """A heading from another stream may come a little late, but not two epochs late."""
         epochs = self._epochs_since(now, last)
-        is_sure = now.has_own_epoch or not self.counts_batches or (self.is_bar and epochs > 1)
+        is_sure = (
+            now.has_own_epoch or not self.counts_batches or (epochs > 1 and self._is_the_same_bar(now, last))
+        )
         return epochs > 0 and is_sure and not self.base
 
     def _completed_a_pass(self, now: Reading, last: Reading) -> bool:

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from runtop.model.roles import is_validation, vocabulary
 from runtop.parsers.counters import step_rank
 from runtop.parsers.text.limits import MAX_NUMBERS_IN_LINE
+from runtop.parsers.text.reading.findings import Findings, Pair
 from runtop.parsers.text.reading.meaning import template_of
 from runtop.parsers.text.reading.naming import scope_in
-from runtop.parsers.text.reading.pairs import Findings, Pair
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.table import SUBJECTS
 from runtop.parsers.text.reading.sketch import DECIMAL, INTEGER

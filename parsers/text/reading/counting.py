@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from runtop.model.roles import is_training, is_validation, role_of, vocabulary, words_of
 from runtop.parsers.counters import is_epoch, is_total_steps, step_rank
-from runtop.parsers.text.reading.pairs import Pair
+from runtop.parsers.text.reading.findings import Pair
 from runtop.parsers.text.reading.sketch import DECIMAL, generic
 from runtop.parsers.text.template import BATCH, FRACTION, NUMBER, Counter
 

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from runtop.model.roles import is_training, is_validation, role_of, vocabulary, words_of
 from runtop.parsers.text.limits import MAX_NAME_LENGTH
 from runtop.parsers.text.reading.counting import Counting, sort_out
+from runtop.parsers.text.reading.findings import Findings, Pair
 from runtop.parsers.text.reading.naming import PROSE, is_outcome, is_tidy, metrics_among, named, scope_in
-from runtop.parsers.text.reading.pairs import Findings, Pair
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.sketch import DECIMAL, GROUPED, LARGE, generic
 from runtop.parsers.text.template import NUMBER, Counter, Field, Stamp, Template, Weight

@@ -7,7 +7,7 @@ from dataclasses import replace
 from runtop.model.formatting import inert
 from runtop.model.roles import is_training, is_validation, role_of, vocabulary, words_of
 from runtop.parsers.text.limits import MAX_NAME_LENGTH
-from runtop.parsers.text.reading.pairs import Pair
+from runtop.parsers.text.reading.findings import Pair
 from runtop.parsers.text.reading.sketch import generic
 from runtop.parsers.text.reading.units import UNITS
 from runtop.parsers.text.template import Field
@@ -27,6 +27,7 @@ _IDENTIFIERS = vocabulary(
     "gpu device node worker process thread cuda fold run trial level v"
 )  # unless a unit follows
 _COPULA = re.compile(r"(?:(?:^| )(?:is|was|are|of|at|now|about|equals|reached))+$|[为是]$", re.IGNORECASE)
+_MOST_TERMS = 16
 _LOSSES = re.compile(r"\bloss(?:es)?$", re.IGNORECASE)
 _UNIT_IN_NAME = re.compile(r"(.+?) ?[\[(]([^()\[\]]+)[\])]")
 _COUNTED_THINGS = re.compile(
@@ -139,7 +140,9 @@ def _name_of(pair: Pair, lead: str, earlier: list[Pair]) -> str:
         return f"{lead.split()[0]} {name}"  # Accuracy on the 500 test images: 54 %
     if not pair.is_decimal:
         return name
-    if name.lower() in ("total", "overall") and any(map(_LOSSES.search, (lead, *(p.lead for p in earlier)))):
+    if name.lower() in ("total", "overall") and any(
+        map(_LOSSES.search, (lead, *(p.lead for p in earlier[-_MOST_TERMS:])))
+    ):
         return f"{name} loss"  # losses: x 0.25, y 0.5, total 0.75
     if not name and pair.slot >= 0 and is_outcome(lead):
         return lead  # loss -- 0.5

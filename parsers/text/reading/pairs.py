@@ -1,50 +1,14 @@
 """The general reader: finds names, values and units in running text."""
 
 import re
-from dataclasses import dataclass, field
 
 from runtop.model.roles import is_validation, role_of, vocabulary
 from runtop.parsers.counters import step_rank
 from runtop.parsers.text.reading import tokens
-from runtop.parsers.text.reading.sketch import DECIMAL, GROUPED, LARGE, Sketch, generic
+from runtop.parsers.text.reading.findings import Findings, Pair
+from runtop.parsers.text.reading.sketch import DECIMAL, GROUPED, Sketch, generic
 from runtop.parsers.text.reading.units import MULTIPLIERS, UNITS, unit_and_scale
 from runtop.parsers.text.template import Commas
-
-
-@dataclass(slots=True)
-class Pair:
-    name: str  # empty for a number that stands alone
-    slot: int
-    marker: str = DECIMAL
-    unit: str | None = None
-    scale: float = 1.0
-    total: int | None = None  # the slot after the slash in 5/100
-    is_explicit: bool = False  # with = or :
-    is_bracketed: bool = False
-    name_follows: bool = False
-    lead: str = ""  # the loose words since the pair before
-
-    @property
-    def is_decimal(self) -> bool:
-        return self.marker == DECIMAL or (self.marker == LARGE and self.total is None)
-
-
-@dataclass(slots=True)
-class Findings:
-    pairs: list[Pair] = field(default_factory=list)
-    settings: list[tuple[str, str]] = field(default_factory=list)
-    trail: str = ""  # the loose words after the last pair
-    commas: Commas = Commas.THOUSANDS
-
-    def extend(self, later: "Findings") -> None:
-        if later.pairs:
-            later.pairs[0].lead = f"{self.trail} {later.pairs[0].lead}".strip()
-            self.trail = ""
-        self.trail = f"{self.trail} {later.trail}".strip()
-        self.pairs += later.pairs
-        self.settings += later.settings
-        self.commas = max(self.commas, later.commas)
-
 
 _VALUE_THEN_NAME = re.compile(r"(\S+) (\w+_\S+)")  # as in `mode: fast train_loss: 2.5`
 _AN_AVERAGE = re.compile(r"(?:avg|average|mean|ema|smoothed|raw|best|max|min|std|global)\.?", re.IGNORECASE)

@@ -323,3 +323,8 @@ def test_epochs_may_pass_within_one_bar():
 def test_a_heading_or_a_rows_first_cell_may_say_which_data_was_used(epoch):
     series = series_of(*(f"Epoch {n}\n{epoch.format(n)}" for n in (1, 2)))
     assert (series["loss"], series["val_loss"]) == ([(1, 1.5), (2, 2.5)], [(1, 1.75), (2, 2.75)])
+
+
+def test_bars_near_their_end_are_not_one_bar_that_spans_epochs():
+    log = (f"Epoch: {epoch}\n" + bar(count, 20, ", loss=1.5") for epoch, count in ((1, 18), (3, 19)))
+    assert steps_of(read(lines(*log)).run, "loss") == [18, 59]

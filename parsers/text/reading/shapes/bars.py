@@ -5,9 +5,10 @@ import re
 from msgspec.structs import replace
 
 from runtop.model.roles import is_validation, role_of, words_of
+from runtop.parsers.text.reading.findings import Findings, Pair
 from runtop.parsers.text.reading.meaning import template_of
 from runtop.parsers.text.reading.noise import without_noise
-from runtop.parsers.text.reading.pairs import Findings, Pair, find_pairs
+from runtop.parsers.text.reading.pairs import find_pairs
 from runtop.parsers.text.reading.prefixes import Prefix, take_prefix
 from runtop.parsers.text.reading.shapes import mappings, pairs, table
 from runtop.parsers.text.reading.shapes.shape import Shape

@@ -3,9 +3,10 @@
 import re
 from math import nan
 
+from runtop.parsers.text.reading.findings import Findings, Pair
 from runtop.parsers.text.reading.meaning import template_of
 from runtop.parsers.text.reading.noise import without_noise
-from runtop.parsers.text.reading.pairs import Findings, Pair, commas_at, find_pairs
+from runtop.parsers.text.reading.pairs import commas_at, find_pairs
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.shape import Shape
 from runtop.parsers.text.reading.sketch import INTEGER, Sketch, pattern
