@@ -110,12 +110,14 @@ class Series:
         self._recent = Columns.joined((kept,))
         before = int(self._older[:, buckets.COUNT].sum())
         most = min(_MOST_BUCKETS, max(_FEWEST_BUCKETS, allowance // 8))
+        settled = max(0, len(self._older) - 1)  # rows that stay as they are
         while (before + len(old)) / self._bucket_size > most:
-            self._bucket_size *= 2
+            self._bucket_size, settled = 2 * self._bucket_size, 0
         starts = np.arange(-(before % self._bucket_size), len(old), self._bucket_size).clip(0)
         table = np.concatenate((self._older, buckets.summarise(old.steps, old.times, old.values, starts)))
         positions = (table[:, buckets.COUNT].cumsum() - table[:, buckets.COUNT]).astype(np.int64)
-        self._older = buckets.combine(table, positions // self._bucket_size)
+        rest = buckets.combine(table[settled:], positions[settled:] // self._bucket_size)
+        self._older = np.concatenate((table[:settled], rest))
 
     def share_axes_with(self, other: "Series") -> None:
         """Metrics of one line have equal steps and times, which are two thirds of their memory."""
