@@ -81,7 +81,8 @@ def _split_piece(piece: memoryview, line_ends: Ints) -> tuple[list[bytes], Float
     text = np.frombuffer(buffer, np.uint8)
     runs = _Runs(data, text)
     last = np.flatnonzero(~runs.joined)
-    first = np.append(0, last + 1)[:-1]
+    first = np.zeros(len(last), np.int64)
+    np.add(last[:-1], 1, out=first[1:])
     starts = runs.starts.take(first)
 
     values, markers = _magnitudes(data, text, runs, first, last)
@@ -137,18 +138,21 @@ def _magnitudes(data: bytes, text: Bytes, runs: _Runs, first: Ints, last: Ints) 
         except ValueError:
             runs.unusual[first[index]] = True
     values[compound] = exact
-    markers[compound] = np.where(
-        has_fraction | has_exponent, np.uint8(numbers.DECIMAL), np.uint8(numbers.GROUPED)
-    )
+    markers[compound] = numbers.DECIMAL
+    markers[compound[~(has_fraction | has_exponent)]] = numbers.GROUPED
     return values, markers
 
 
 def _mantissas(runs: _Runs, first: Ints, final: Ints) -> tuple[Words, Flags]:
     """The digits of runs `first` to `final` as one integer, and whether it overflowed."""
-    mantissas = runs.values.take(first)
-    overflowed = final - first > 6
-    at = np.flatnonzero((final > first) & ~overflowed)
-    run = first.take(at)
+    # Nearly all have two runs, a whole part and a fraction, so the second is added for all at once.
+    wholes, lengths, counts = runs.values.take(first), runs.lengths[1:].take(first), final - first
+    mantissas = wholes * _POWERS.take(lengths, mode="clip") + runs.values[1:].take(first)
+    overflowed = (wholes >= _ROOM.take(lengths, mode="clip")) | (counts > 6)
+    alone = np.flatnonzero(counts == 0)
+    mantissas[alone], overflowed[alone] = wholes[alone], False
+    at = np.flatnonzero((counts > 1) & ~overflowed)
+    run = first.take(at) + 1
     while len(at):
         run = run + 1
         so_far, lengths = mantissas.take(at), runs.lengths.take(run)

@@ -61,7 +61,7 @@ class LineCutter:
         end = data.rfind(b"\n") + 1
         end = max(end, data.rfind(b"\r", end) + 1)
         if end:
-            blocks.append(self._take(self.unfinished + data[:end]))
+            blocks.append(self._take(b"".join((self.unfinished, memoryview(data)[:end]))))
             self.unfinished = b""
         self.unfinished += data[end:]
         if (excess := len(self.unfinished) - MAX_LINE_BYTES - 1) > 0:
