@@ -4,8 +4,14 @@ import re
 from datetime import datetime
 from functools import lru_cache
 
+import numpy as np
+
+from runtop.model.batch import Floats
+
 # Nothing was trained before 2001, so a smaller number in a time column is a duration.
 EARLIEST = 1e9
+# From each of these sizes on, a Unix time counts nano-, micro- or milliseconds.
+_TICKS_A_SECOND = {1e17: 1e9, 1e14: 1e6, 1e11: 1e3}
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _CLOCK = re.compile(
@@ -17,6 +23,17 @@ _PART = re.compile(rf"\d+|{'|'.join(_MONTHS)}")
 
 class AmbiguousDateError(ValueError):
     """Day and month could be either way round."""
+
+
+def in_seconds(stamp: float) -> float:
+    """A Unix time, whether it counts seconds or milli-, micro- or nanoseconds."""
+    return stamp / next((ticks for least, ticks in _TICKS_A_SECOND.items() if stamp >= least), 1.0)
+
+
+def all_in_seconds(stamps: Floats) -> Floats:
+    ticks = np.select([stamps >= least for least in _TICKS_A_SECOND], list(_TICKS_A_SECOND.values()), 1.0)
+    seconds: Floats = stamps / ticks
+    return seconds
 
 
 def unix_time(text: str) -> float | None:

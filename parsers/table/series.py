@@ -7,7 +7,7 @@ import numpy as np
 
 from runtop.model.batch import Floats, Ints
 from runtop.model.roles import is_validation
-from runtop.parsers.dates import EARLIEST
+from runtop.parsers.dates import EARLIEST, all_in_seconds
 from runtop.parsers.table.columns import Columns
 from runtop.parsers.table.rows import Rows
 
@@ -70,5 +70,4 @@ def times_of(columns: Columns, rows: Rows) -> "Floats | None":
     dated = (stamps >= EARLIEST) & np.isfinite(stamps)
     if not dated.any():
         return None
-    scale = np.select([stamps >= 1e17, stamps >= 1e14, stamps >= 1e11], [1e9, 1e6, 1e3], 1.0)
-    return np.where(dated, stamps / scale, np.nan)
+    return np.where(dated, all_in_seconds(stamps), np.nan)

@@ -8,13 +8,14 @@ from functools import lru_cache
 import numpy as np
 
 from runtop.model.batch import Floats
+from runtop.parsers.dates import all_in_seconds, in_seconds
 from runtop.parsers.text.template import Stamp
 
 
 def time_of(stamp: Stamp, values: Sequence[float]) -> float | None:
     parts = [values[slot] for slot in stamp.slots]
     if stamp.order == "unix":
-        return parts[0] / 1000 if parts[0] > 1e11 else parts[0]
+        return in_seconds(parts[0])
     minute = 3 if stamp.month else 4
     time = (
         _hour(stamp, *parts[:minute], *parts[minute + 2 :])
@@ -27,7 +28,7 @@ def time_of(stamp: Stamp, values: Sequence[float]) -> float | None:
 def times_of(stamp: Stamp, parts: list[Floats]) -> Floats:
     """`time_of` for many lines; `parts` has a column for each of the stamp's slots."""
     if stamp.order == "unix":
-        return np.where(parts[0] > 1e11, parts[0] / 1000, parts[0])
+        return all_in_seconds(parts[0])
     minute = 3 if stamp.month else 4
     hours = np.array(parts[:minute] + parts[minute + 2 :])
     changes = np.flatnonzero(np.append(True, (hours[:, 1:] != hours[:, :-1]).any(axis=0)))

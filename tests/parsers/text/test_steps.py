@@ -159,6 +159,12 @@ def test_times(stamp, time):
     assert read(f"{stamp} step 1 loss 2.5\n").run.points["loss"][0][2] == time
 
 
+@pytest.mark.parametrize("zeros", ["", "000", "000000", "000000000"])
+def test_a_unix_time_may_count_fractions_of_a_second(zeros):
+    line = f'{{"step": 1, "loss": 2.5, "timestamp": 1900000000{zeros}}}\n'
+    assert float(read(line).run.points["loss"][0][2]) == 1_900_000_000
+
+
 def test_a_bare_counter_of_another_loop_does_not_move_the_step():
     log = ("step: 1 / 40", "step: 40 / 40", "Step 0: loss=2.5", "step: 1 / 40", "Step 100: loss=1.5")
     assert series_of(*log) == {"loss": [(0, 2.5), (100, 1.5)]}
