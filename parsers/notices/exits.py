@@ -2,6 +2,7 @@
 
 import re
 import signal
+from dataclasses import replace
 
 from runtop.model.batch import Notice, NoticeKind, Place
 from runtop.parsers.notices.sign import quote
@@ -63,7 +64,7 @@ def read_exit(message: str, place: Place) -> Notice | None:
     else:
         return None
     if rank := _LOCAL_RANK.search(message):
-        place = Place(place.offset, place.line, place.step, place.time, int(rank[1]))
+        place = replace(place, rank=int(rank[1]))
     kind: NoticeKind = "killed" if cause in _FROM_OUTSIDE else "crash"
     return Notice(kind, quote(message, found.start()), place, cause, fatal=True, echo=cause != "SIGINT")
 

@@ -11,11 +11,11 @@ from runtop.parsers.text.parser import TextParser
 def preview(head: bytes, tail: bytes, config: Config) -> list[Batch]:
     """The head gives the names, the table headers and the first epoch; only the tail gives points."""
     parser = TextParser(config)
-    opening = parser.feed(head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1])
+    start = max(head.rfind(b"\n"), head.rfind(b"\r")) + 1  # the offset that the tail's lines are given
+    opening = parser.feed(head[:start])
     skipped = min((at for at in (tail.find(b"\n"), tail.find(b"\r")) if at >= 0), default=len(tail))
     headings = [replace(batch, points=[], notices=[]) for batch in opening]
     last = merged(headings + parser.feed(tail[skipped:]) + parser.pending(ended=False))[-1]
-    start = len(head[: max(head.rfind(b"\n"), head.rfind(b"\r")) + 1])
     points = [
         points[int(points.offsets.searchsorted(start)) :]
         for points in last.points

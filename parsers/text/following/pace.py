@@ -20,10 +20,7 @@ class Pace:
         self.epoch: float | None = None  # the last one that any line named
         self.epochs: float | None = None
         self.is_interrupted = False  # the job has ended, or printed its opening lines again
-        self._epochs_of_beats: tuple[float | None, float | None] = (
-            None,
-            None,
-        )  # the first one's and the last's
+        self._epochs_of_beats: tuple[float | None, float | None] = None, None  # the first's and the last's
         self._marks: list[tuple[int, int]] = []  # the offsets and steps of the first beats
 
     @property
@@ -84,9 +81,8 @@ class Pace:
             and row.template.epoch
             and _whole_epoch(row) is None
         ):
-            self.pacer.odometer.spans_epochs = (
-                True  # one bar for the whole run, in which epochs are fractions
-            )
+            # One bar for the whole run, in which epochs are fractions.
+            self.pacer.odometer.spans_epochs = True
         reading = None if stream.is_local else self.reading(row, held.epoch)
         previous = stream.odometer.last
         step = None

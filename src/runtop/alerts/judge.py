@@ -17,6 +17,7 @@ from runtop.model.batch import Batch, Notice, Place, Points
 from runtop.model.roles import is_validation, series_key
 
 MOST_SERIES = 20_000  # metrics times ranks
+_MOST_EVALUATIONS = 4  # series whose steps say when the run evaluated
 _CHUNK = 1 << 16  # points at a time, so that temporary arrays stay in the processor's cache
 
 
@@ -91,10 +92,12 @@ class Judge:
                 rules += watching
         evaluates = role == "val_loss" or is_validation(name)
         is_training = not evaluates and name not in (ARRIVAL, ReducedScale.metric) and bool(rules)
-        evaluations = Steps() if evaluates and len(self.evaluations) < 4 else None
+        evaluations = Steps() if evaluates and len(self.evaluations) < _MOST_EVALUATIONS else None
         series = _Series(subject, rules, Cursor(self.file), evaluations)
-        self._training += [series] * is_training
-        self.evaluations += [evaluations] if evaluations else []
+        if is_training:
+            self._training.append(series)
+        if evaluations:
+            self.evaluations.append(evaluations)
         return series if rules or evaluations else None
 
     def _note(self, notice: Notice) -> None:

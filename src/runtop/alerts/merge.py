@@ -39,19 +39,18 @@ def _events(group: list[Incident]) -> list[list[Incident]]:
             events.append([])
             reach = -math.inf
         events[-1].append(incident)
-        end = (
-            math.inf
-            if incident.active
-            else _beginning(incident)
-            if incident.until is None
-            else incident.until
-        )
-        reach = max(reach, end)
+        reach = max(reach, _end(incident))
     return sorted(events, key=lambda event: any(incident.active for incident in event))
 
 
 def _beginning(incident: Incident) -> float:
     return 2.0**64 if incident.place.step is None else incident.place.step
+
+
+def _end(incident: Incident) -> float:
+    if incident.active:
+        return math.inf
+    return _beginning(incident) if incident.until is None else incident.until
 
 
 def _same_rule(one: Incident, other: Incident) -> bool:

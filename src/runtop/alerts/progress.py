@@ -9,6 +9,7 @@ from runtop.alerts.incident import place_of
 from runtop.model.batch import Notice, Place, Points
 
 _BUSY_STEPS_KEPT = 1024
+_POINTS_BETWEEN_RESTARTS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +41,7 @@ class Cursor:
             before = np.concatenate(([previous], steps[:-1]))
             backs = np.flatnonzero(steps < before)
             # Steps that keep going back are jumbled lines, not restarts.
-            restarts = backs[np.diff(backs, prepend=-self._since_going_back) >= 8]
+            restarts = backs[np.diff(backs, prepend=-self._since_going_back) >= _POINTS_BETWEEN_RESTARTS]
             found = [(int(index), int(before[index])) for index in restarts]
             self.went_back = place_of(points, int(backs[-1])), int(before[backs[-1]])
             self._since_going_back = -int(backs[-1])

@@ -30,20 +30,20 @@ def standing_of(case: Case, pace: Pace, *, is_busy: bool) -> Standing:
     job_state = context.job.state if context.job else None
     if job_state in ("PENDING", "REQUEUED", "CONFIGURING"):
         return Standing("pending")
-    if job_state == "COMPLETED" or _says_finished(case) or _steps_left(case) == 0:
+    left = _steps_left(case)
+    if job_state == "COMPLETED" or _says_finished(case) or left == 0:
         return Standing("finished")
     alive = context.writer_alive or job_state in ("RUNNING", "COMPLETING")
     gone = context.writer_alive is False and not alive
     allowed = (
         max(_WRITER_GONE_SECONDS, 3 * (pace.usual or 0)) if gone else _allowed_silence(case, pace, is_busy)
     )
-    left = _steps_left(case)
     # The last line is seldom the last step: counts start at 0, and logging skips steps.
     all_but_done = left is not None and left <= max((each.stride for each in case.newest.values()), default=1)
     if context.silent_for <= allowed and not context.superseded:
-        if all_but_done and left == 1 and context.silent_for > pace.patience:
-            return Standing("finished")
-        if all_but_done and left == 1:
+        if left == 1:
+            if context.silent_for > pace.patience:
+                return Standing("finished")
             return Standing("running", pace.patience - context.silent_for)
         is_watched = (alive or context.seen_growing) and not gone and job_state != "SUSPENDED"
         return _within_allowance(case, pace, allowed, is_watched=bool(is_watched))

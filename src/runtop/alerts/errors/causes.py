@@ -1,6 +1,7 @@
 """Which of a failure's many lines is its cause, and how to say it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 from runtop.alerts.incident import Incident, at_step
@@ -74,7 +75,7 @@ def incident_of(notice: Notice, file: str, step: int | None) -> Incident:
     return Incident(
         cast(AlertKind, "crash" if notice.kind == "overflow" else notice.kind),
         "critical",
-        type(place)(place.offset, place.line, step, place.time, place.rank),
+        replace(place, step=step),
         f"{_heading(notice)}{rank}{at_step(step)}",
         inert(notice.text),
         {"cause": notice.detail} if notice.detail else {},

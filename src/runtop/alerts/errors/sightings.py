@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from runtop.alerts.incident import Incident, at_step
 from runtop.model.alert_settings import AlertSettings
 from runtop.model.batch import Notice, Place
 from runtop.model.formatting import inert
-from runtop.model.kinds import Severity
+from runtop.model.kinds import AlertKind, Severity
 
 if TYPE_CHECKING:
     from runtop.alerts.case import Case
@@ -66,11 +66,7 @@ class Sightings:
                 if severity == "info" and spell is not spells[0]:
                     continue
                 incident = Incident(
-                    "custom"
-                    if notice.kind == "custom"
-                    else "overflow"
-                    if notice.kind == "overflow"
-                    else "nonfinite",
+                    cast(AlertKind, notice.kind),  # `note` keeps only kinds that alerts have too
                     severity,
                     place,
                     _heading(notice, severity) + at_step(place.step),

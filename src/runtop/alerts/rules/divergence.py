@@ -25,8 +25,6 @@ _FROM_THE_START = 20.0  # times the factor
 
 
 class Divergence(BlockRule):
-    smallest_block = 2
-
     @classmethod
     def applies_to(cls, subject: Subject, settings: AlertSettings) -> bool:
         return subject.role == "loss"

@@ -1,4 +1,4 @@
-"""A lasting rise in what a step costs. The rules in `throughput` feed it."""
+"""A lasting rise in what a step costs. The rules in `speeds` and `throughput` feed it."""
 
 import math
 

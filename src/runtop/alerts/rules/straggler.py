@@ -43,7 +43,7 @@ class SlowRank(BlockRule):
         self._levels: deque[float] = deque(maxlen=_BLOCKS_KEPT)
 
     def learn(self, seen: Points, stop: int) -> None:
-        start = stop - min(self.block_size, 64)
+        start = stop - min(self.block_size, self.look_back)
         self._places.append(place_of(seen, start))
         self._levels.append(median(seen.values[start:stop]))
 
