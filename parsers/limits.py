@@ -1,4 +1,7 @@
-"""How much the readers of tables, documents and trackers take before they refuse."""
+"""How much the readers of tables, documents and trackers take before they refuse.
+
+The limits on facts hold for text logs too.
+"""
 
 MEGABYTE = 1 << 20
 

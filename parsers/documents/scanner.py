@@ -3,25 +3,18 @@
 from enum import Enum, auto
 
 import numpy as np
-from numpy.typing import NDArray
 
 from runtop.model.batch import Ints
+from runtop.parsers.byte_sets import among
 from runtop.parsers.limits import MAX_NESTING
-
-
-def _among(members: bytes) -> NDArray[np.bool_]:
-    table = np.zeros(256, bool)
-    table[list(members)] = True
-    return table
-
 
 # A bar counts as space, for documents that were copied out of a web page's table.
 _BEFORE_VALUE = b" \t\r\n|[:,"
-_IS_BEFORE_VALUE = _among(_BEFORE_VALUE)
-_IS_JSON = _among(_BEFORE_VALUE + b'{}]"0123456789+-.eEtruefalsenullNaNInfinity')
-_STARTS_NUMBER = _among(b"0123456789-NI")
-_LEADS_TO_VALUE = _among(b",[{")
-_DEPTH_CHANGE = _among(b"{[").astype(np.int8) - _among(b"}]")
+_IS_BEFORE_VALUE = among(_BEFORE_VALUE)
+_IS_JSON = among(_BEFORE_VALUE + b'{}]"0123456789+-.eEtruefalsenullNaNInfinity')
+_STARTS_NUMBER = among(b"0123456789-NI")
+_LEADS_TO_VALUE = among(b",[{")
+_DEPTH_CHANGE = among(b"{[").astype(np.int8) - among(b"}]")
 
 
 class Outcome(Enum):

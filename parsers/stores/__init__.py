@@ -1,5 +1,5 @@
 """Trackers' SQLite databases, read through a query function."""
 
-from runtop.parsers.stores.store import Query, Store, open_store
+from runtop.parsers.stores.store import Query, Store
 
-__all__ = ["Query", "Store", "open_store"]
+__all__ = ["Query", "Store"]

@@ -5,7 +5,7 @@ from runtop.parsers.stores.cursor import Query, RewrittenError
 from runtop.parsers.stores.mlflow import MlflowTables
 from runtop.parsers.stores.trackio import TrackioTables
 
-__all__ = ["Query", "Store", "open_store"]
+__all__ = ["Query", "Store"]
 
 _TABLES = "SELECT name FROM sqlite_master WHERE type = 'table'"
 _COLUMNS = """
@@ -60,7 +60,3 @@ class Store:
         if tables and tables.isdisjoint(_FIRST_TABLES):
             raise NotALogError("a database of neither MLflow nor trackio")
         return None
-
-
-def open_store(query: Query) -> Store:
-    return Store(query)

@@ -3,8 +3,6 @@
 MAX_LINE_BYTES = 256 << 10
 MAX_NUMBERS_IN_LINE = 4096
 MAX_NAME_LENGTH = 100
-MAX_FACT_LENGTH = 2000
-MAX_FACTS = 1000
 MAX_STREAMS = 4096  # kinds of line with metrics in one run, each rank's counted apart
 MAX_CANDIDATES = 512  # kinds of line that may yet turn out to hold metrics
 MAX_HELD_ROWS = 1000  # lines that wait for a later one to give them a meaning

@@ -9,8 +9,9 @@ from runtop.model.kinds import Fact
 from runtop.model.roles import words_of
 from runtop.parsers.counters import is_total_steps
 from runtop.parsers.facts import fact_from_text
+from runtop.parsers.limits import MAX_FACT_LENGTH, MAX_FACTS
 from runtop.parsers.text.lexing.numbers import spellings
-from runtop.parsers.text.limits import MAX_FACT_LENGTH, MAX_FACTS, MAX_STEP
+from runtop.parsers.text.limits import MAX_STEP
 from runtop.parsers.text.reading.sketch import placeholders_in, spelled
 from runtop.parsers.text.template import Row
 

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from runtop.model.batch import Floats, Ints
+from runtop.parsers.byte_sets import among
 from runtop.parsers.text.lexing import numbers
 from runtop.parsers.text.lexing.decimals import PADDING, Flags, Words, digit_runs, scaled
 
@@ -16,14 +17,8 @@ _POWERS = np.array([10**n for n in range(19)], np.uint64)
 _ROOM = np.array([9 * 10 ** (18 - n) for n in range(19)] + [1], np.uint64)
 
 
-def _among(characters: bytes) -> Flags:
-    table = np.zeros(256, bool)
-    table[list(characters)] = True
-    return table
-
-
-_BEFORE_A_DASH = _among(bytes(c for c in range(128) if chr(c).isalnum()) + b"_)]%-")
-_BEFORE_A_BARE_POINT = _among(b" =:(-")
+_BEFORE_A_DASH = among(bytes(c for c in range(128) if chr(c).isalnum()) + b"_)]%-")
+_BEFORE_A_BARE_POINT = among(b" =:(-")
 
 
 class _Runs:

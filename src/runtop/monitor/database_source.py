@@ -9,7 +9,7 @@ from runtop.monitor.activity import Activity
 from runtop.monitor.feed import Feeds
 from runtop.monitor.reading import Reading
 from runtop.monitor.source import Source
-from runtop.parsers.stores import Store, open_store
+from runtop.parsers.stores import Store
 from runtop.runs.origin import Origin
 from runtop.watch.found import Found
 from runtop.watch.sqlite import Database
@@ -29,7 +29,7 @@ class DatabaseSource(Source):
         stamp = self._database.stamp()
         if stamp != self._read_at:
             try:
-                self._store = self._store or open_store(self._database.query)
+                self._store = self._store or Store(self._database.query)
                 batches = self._store.read()
             except BlockingIOError:
                 return False  # the job is writing; the next look will do

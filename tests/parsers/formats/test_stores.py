@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from runtop.model.batch import Format, NotALogError
-from runtop.parsers.stores import mlflow, open_store
+from runtop.parsers.stores import Store, mlflow
 from tests.parsers.formats.outcome import Outcome
 
 MLFLOW = """
@@ -30,7 +30,7 @@ class Follower:
         self.database.executescript(schema)
         self.queries = 0
         self.busy_every = math.inf
-        self.store = open_store(self.query)
+        self.store = Store(self.query)
         self.outcome = Outcome()
 
     def query(self, sql, parameters):

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from runtop.model.config import Config, LinePattern
+from runtop.parsers.limits import MAX_FACTS
 from runtop.parsers.merging import merged
 from runtop.parsers.text import limits
 from runtop.parsers.text.parser import TextParser
@@ -98,7 +99,7 @@ def test_too_many_numbers_in_a_line_are_reported():
 
 def test_facts_stop_at_their_limit():
     names = (re.sub(r"\d", lambda digit: "abcdefghij"[int(digit[0])], f"k{n}") for n in range(1500))
-    assert len(read(lines(*(f"{name}: 3" for name in names))).run.facts) == limits.MAX_FACTS
+    assert len(read(lines(*(f"{name}: 3" for name in names))).run.facts) == MAX_FACTS
 
 
 def test_a_step_too_large_to_count_is_passed_over():

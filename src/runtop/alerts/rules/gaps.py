@@ -16,7 +16,7 @@ from runtop.model.alert_settings import AlertSettings
 from runtop.model.batch import Points
 from runtop.model.formatting import format_duration
 
-_SHORTEST_STALL_SECONDS = 600.0
+_SHORTEST_GAP_SECONDS = 600.0
 _LONGEST_STALL_SECONDS = 7 * 86400.0
 _FEWEST_GAPS = 4
 _PAUSES_KEPT = 48  # blocks
@@ -84,7 +84,7 @@ class Gaps(BlockRule):
         del self.pauses[:-_PAUSES_KEPT]
         if self.count >= _FEWEST_GAPS:
             self.usual = max(median(seen.values[max(stop - self.look_back, 0) : stop]), 0.0)
-            by_pace = max(self.settings.stall_factor * self.usual, _SHORTEST_STALL_SECONDS)
+            by_pace = max(self.settings.stall_factor * self.usual, _SHORTEST_GAP_SECONDS)
             self._limit = self.settings.stall_after or by_pace
 
     @classmethod
