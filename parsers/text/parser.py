@@ -56,7 +56,7 @@ class TextParser:
         dispatcher = copy.deepcopy(self._dispatcher)
         if self._cutter.unfinished:
             last = self._cutter.peek()
-            if last.skeletons and (ended or LIBRARY[last.skeletons[0]].is_bar):
+            if len(last) and (ended or LIBRARY[last.skeletons[last.kinds[0]]].is_bar):
                 _dispatch(last, dispatcher)
         dispatcher.close(ended=ended)
         return dispatcher
@@ -64,12 +64,13 @@ class TextParser:
 
 def _dispatch(lines: Lines, dispatcher: Dispatcher) -> None:
     entries = list(map(LIBRARY.__getitem__, lines.skeletons))
-    if len(entries) >= _FEWEST_FOR_STRETCHES and not dispatcher.reads_every_line:
+    if len(lines) >= _FEWEST_FOR_STRETCHES and not dispatcher.reads_every_line:
         dispatch_in_stretches(lines, entries, dispatcher)
         return
     data, values = lines.data, lines.values.tolist()
     columns = (
-        column.tolist() for column in (lines.starts, lines.ends, lines.numbers, lines.firsts, lines.stops)
+        column.tolist()
+        for column in (lines.kinds, lines.starts, lines.ends, lines.numbers, lines.firsts, lines.stops)
     )
-    for entry, start, end, number, first, stop in zip(entries, *columns, strict=True):
-        dispatcher.take(entry, data[start:end], values[first:stop], lines.base + start, number)
+    for kind, start, end, number, first, stop in zip(*columns, strict=True):
+        dispatcher.take(entries[kind], data[start:end], values[first:stop], lines.base + start, number)

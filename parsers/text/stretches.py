@@ -27,13 +27,13 @@ _FEWEST_LINES = 4  # below this, a stretch saves nothing
 @dataclass(slots=True)
 class _Block:
     lines: Lines
-    entries: list[Entry]
+    entries: list[Entry]  # of the skeletons
     dispatcher: Dispatcher
 
     def visit(self, index: int) -> None:
         lines = self.lines
         self.dispatcher.take(
-            self.entries[index],
+            self.entries[lines.kinds.item(index)],
             lines.text(index),
             lines.values_of(index),
             lines.offset(index),
@@ -43,40 +43,45 @@ class _Block:
 
 def dispatch_in_stretches(lines: Lines, entries: list[Entry], dispatcher: Dispatcher) -> None:
     block = _Block(lines, entries, dispatcher)
-    by_entry = _indices_by_entry(entries)
+    by_entry = _indices_by_entry(entries, lines.kinds)
     pacer = dispatcher.follower.run.pace.pacer
     lanes = _lanes(lines, by_entry, pacer.key) if pacer else []
     needs_visit = ~_idle_lines(lines, by_entry)
     for lane in lanes:
         needs_visit[lane.indices[lane.carries_on]] = False
     start = 0
-    for stop in [*np.flatnonzero(needs_visit).tolist(), len(entries)]:
+    for stop in [*np.flatnonzero(needs_visit).tolist(), len(lines)]:
         while start < stop:
             if stop - start >= _FEWEST_LINES and dispatcher.skip(lanes, start, stop):
                 break
             block.visit(start)
             start += 1
-        if stop < len(entries):
+        if stop < len(lines):
             block.visit(stop)
         start = stop + 1
 
 
-def _indices_by_entry(entries: list[Entry]) -> dict[Entry, Ints]:
+def _indices_by_entry(entries: list[Entry], kinds: Ints) -> dict[Entry, Ints]:
     codes = {entry: code for code, entry in enumerate(dict.fromkeys(entries))}
-    coded = np.fromiter(map(codes.__getitem__, entries), np.int32, len(entries))
+    coded = np.fromiter(map(codes.__getitem__, entries), np.min_scalar_type(len(codes)), len(entries)).take(
+        kinds
+    )
     order = np.argsort(coded, kind="stable")
-    return dict(zip(codes, np.split(order, np.bincount(coded).cumsum()[:-1]), strict=True))
+    groups = np.split(order, np.bincount(coded, minlength=len(codes)).cumsum()[:-1])
+    return {entry: indices for entry, indices in zip(codes, groups, strict=True) if len(indices)}
 
 
 def _idle_lines(lines: Lines, by_entry: dict[Entry, Ints]) -> Flags:
     """Those with no value, and no clue to a notice."""
-    idle = np.zeros(len(lines.skeletons), bool)
+    idle = np.zeros(len(lines), bool)
     for entry, indices in by_entry.items():
         idle[indices] = entry.is_text
     idle &= lines.ends - lines.starts <= MAX_LINE_BYTES
     indices = np.flatnonzero(idle)
     if len(indices):
-        text = b"\n".join(map(lines.skeletons.__getitem__, indices.tolist())).translate(None, MARKERS)
+        text = b"\n".join(map(lines.skeletons.__getitem__, lines.kinds[indices].tolist())).translate(
+            None, MARKERS
+        )
         ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
         idle[indices[np.searchsorted(ends, find_clues(text))]] = False
     return idle

@@ -26,9 +26,11 @@ class Lane:
     @classmethod
     def of(cls, lines: Lines, members: list[tuple[Template, Ints]]) -> Self:
         indices = np.concatenate([own for _, own in members])
-        order = np.argsort(indices)
+        order = np.argsort(indices, kind="stable")
         kinds = np.repeat(np.arange(len(members)), [len(own) for _, own in members])[order]
-        counters = np.concatenate([_counters(lines, *member) for member in members], axis=1)[:, order]
+        counters = np.concatenate([_counters(lines, *member) for member in members], axis=1).take(
+            order, axis=1
+        )
         counts = counters[0]
         with np.errstate(invalid="ignore"):
             rises = np.diff(counts, prepend=np.nan)
@@ -38,7 +40,7 @@ class Lane:
         carries_on[1:] &= (counters[1:, 1:] == counters[1:, :-1]).all(axis=0)
         carries_on[np.unique(kinds, return_index=True)[1]] = False  # new names are given the general way
         last_rise = np.maximum.accumulate(np.where(rises > 0, np.arange(len(rises)), 0))
-        is_own = np.zeros(len(lines.skeletons) + 1, np.int64)
+        is_own = np.zeros(len(lines) + 1, np.int64)
         is_own[indices + 1] = 1
         templates = [template for template, _ in members]
         return cls(

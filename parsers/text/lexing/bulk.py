@@ -6,17 +6,13 @@ from numpy.typing import NDArray
 from runtop.model.batch import Floats, Ints
 from runtop.parsers.byte_sets import among
 from runtop.parsers.text.lexing import numbers
-from runtop.parsers.text.lexing.decimals import PADDING, Flags, Words, digit_runs, scaled
+from runtop.parsers.text.lexing.decimals import PADDING, POWERS, ROOM, Flags, Words, digit_runs, scaled
 
 Bytes = NDArray[np.uint8]
 
 _PIECE_BYTES = 1 << 18  # small enough for a piece's arrays to stay in the processor's cache
 _DIGITS = b"0123456789"
 _ZERO, _DOT, _COMMA, _MINUS, _PLUS, _E = b"0.,-+e"
-_POWERS = np.array([10**n for n in range(19)], np.uint64)
-_ROOM = np.array([9 * 10 ** (18 - n) for n in range(19)] + [1], np.uint64)
-
-
 _BEFORE_A_DASH = among(bytes(c for c in range(128) if chr(c).isalnum()) + b"_)]%-")
 _BEFORE_A_BARE_POINT = among(b" =:(-")
 
@@ -142,8 +138,8 @@ def _mantissas(runs: _Runs, first: Ints, final: Ints) -> tuple[Words, Flags]:
     """The digits of runs `first` to `final` as one integer, and whether it overflowed."""
     # Nearly all have two runs, a whole part and a fraction, so the second is added for all at once.
     wholes, lengths, counts = runs.values.take(first), runs.lengths[1:].take(first), final - first
-    mantissas = wholes * _POWERS.take(lengths, mode="clip") + runs.values[1:].take(first)
-    overflowed = (wholes >= _ROOM.take(lengths, mode="clip")) | (counts > 6)
+    mantissas = wholes * POWERS.take(lengths, mode="clip") + runs.values[1:].take(first)
+    overflowed = (wholes >= ROOM.take(lengths, mode="clip")) | (counts > 6)
     alone = np.flatnonzero(counts == 0)
     mantissas[alone], overflowed[alone] = wholes[alone], False
     at = np.flatnonzero((counts > 1) & ~overflowed)
@@ -151,8 +147,8 @@ def _mantissas(runs: _Runs, first: Ints, final: Ints) -> tuple[Words, Flags]:
     while len(at):
         run = run + 1
         so_far, lengths = mantissas.take(at), runs.lengths.take(run)
-        overflowed[at[so_far >= _ROOM.take(lengths, mode="clip")]] = True
-        mantissas[at] = so_far * _POWERS.take(lengths, mode="clip") + runs.values.take(run)
+        overflowed[at[so_far >= ROOM.take(lengths, mode="clip")]] = True
+        mantissas[at] = so_far * POWERS.take(lengths, mode="clip") + runs.values.take(run)
         more = np.flatnonzero(run < final.take(at))
         at, run = at[more], run[more]
     return mantissas, overflowed

@@ -10,9 +10,11 @@ Flags = NDArray[np.bool_]
 
 PADDING = 24  # bytes that must stand before the first digit
 MOST_DIGITS = 24
+POWERS = np.array([10**n for n in range(19)], np.uint64)
+ROOM = np.array([9 * 10 ** (18 - n) for n in range(19)] + [1], np.uint64)  # below this, n more digits fit
 
 _LAST_BYTES = np.array([0x0F0F0F0F0F0F0F0F >> 8 * (8 - n) << 8 * (8 - n) for n in range(9)], np.uint64)
-_POWERS = np.array([float(10**n) for n in range(23)])
+_FLOAT_POWERS = np.array([float(10**n) for n in range(23)])
 _WIDE_POWERS = np.cumprod(np.array([1] + [10] * 27, np.longdouble))
 _HAS_WIDE_FLOATS = np.finfo(np.longdouble).nmant in (63, 112)
 
@@ -34,16 +36,15 @@ def digit_runs(data: bytes, ends: Ints, lengths: Ints) -> tuple[Words, Flags]:
 
 
 def _eight_digits(words: Words, lengths: Ints) -> Words:
-    """Add up neighbouring digits within each word: pairs, then fours, then all eight."""
-    words &= _LAST_BYTES.take(lengths, mode="clip")
-    words *= np.uint64(10 << 8 | 1)
-    words >>= np.uint64(8)
-    words &= np.uint64(0x00FF00FF00FF00FF)
-    words *= np.uint64(100 << 16 | 1)
-    words >>= np.uint64(16)
-    words &= np.uint64(0x0000FFFF0000FFFF)
-    words *= np.uint64(10000 << 32 | 1)
-    words >>= np.uint64(32)
+    return added_up(words & _LAST_BYTES.take(lengths, mode="clip"))
+
+
+def added_up(words: Words) -> Words:
+    """Add up, in place, the digit in each byte of a word: pairs, then fours, then all eight."""
+    for kind, factor, bits in (("<u2", 10, 8), ("<u4", 100, 16), ("<u8", 10000, 32)):
+        parts = words.view(kind)
+        parts *= factor << bits | 1
+        parts >>= bits
     return words
 
 
@@ -54,10 +55,10 @@ def scaled(mantissas: Words, exponents: Ints) -> tuple[Floats, Ints]:
     """
     sizes = np.abs(exponents)
     whole = mantissas.view(np.int64)
-    values = whole / _POWERS.take(sizes, mode="clip")
+    values = whole / _FLOAT_POWERS.take(sizes, mode="clip")
     up = np.flatnonzero(exponents > 0)
-    values[up] = whole[up] * _POWERS.take(sizes[up], mode="clip")
-    hard = np.flatnonzero((whole >= 1 << 53) | (sizes >= len(_POWERS)))
+    values[up] = whole[up] * _FLOAT_POWERS.take(sizes[up], mode="clip")
+    hard = np.flatnonzero((whole >= 1 << 53) | (sizes >= len(_FLOAT_POWERS)))
     if not len(hard) or not _HAS_WIDE_FLOATS:
         return values, hard
     wide = whole[hard].astype(np.longdouble) / _WIDE_POWERS.take(sizes[hard], mode="clip")

@@ -1,16 +1,13 @@
 """Cutting a stream into lines. A carriage return ends one too, since that is how a bar is redrawn."""
 
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
 from runtop.model.batch import Floats, Ints
-from runtop.parsers.text.lexing.bulk import split_block
-from runtop.parsers.text.lexing.numbers import cleaned, split_numbers
+from runtop.parsers.text.lexing.numbers import cleaned
+from runtop.parsers.text.lexing.splitting import split_lines
 from runtop.parsers.text.limits import MAX_LINE_BYTES
-
-BULK_FROM_BYTES = 4096  # below this, numpy's cost per call outweighs its speed
 
 
 @dataclass(slots=True)
@@ -23,9 +20,13 @@ class Lines:
     ends: Ints
     numbers: Ints  # counted from 1, by "\n" alone
     skeletons: list[bytes]
+    kinds: Ints  # which of the skeletons each line has
     values: Floats
     firsts: Ints  # each line's values are `values[first:stop]`
     stops: Ints
+
+    def __len__(self) -> int:
+        return len(self.kinds)
 
     def text(self, index: int) -> bytes:
         return self.data[self.starts.item(index) : self.ends.item(index)]
@@ -92,25 +93,11 @@ def _lex(data: bytes, base: int, first_line: int) -> tuple[Lines, int]:
     if (ends - starts).max() > MAX_LINE_BYTES:
         block = b"\n".join(line if len(line) <= MAX_LINE_BYTES else b"" for line in block.split(b"\n"))
     block = cleaned(block, has_controls=not (is_end | (codes == 9)).all())
-    newlines = ends if block is data else None
-    is_large = len(block) >= BULK_FROM_BYTES
-    skeletons, values, firsts, stops = split_block(block, newlines) if is_large else _split_each(block)
+    skeletons, kinds, values, firsts, stops = split_lines(block, ends if block is data else None)
 
     if not (kept := ends > starts).all():
-        skeletons = list(compress(skeletons, kept.tolist()))
-        starts, ends, numbers, firsts, stops = (
-            column[kept] for column in (starts, ends, numbers, firsts, stops)
+        starts, ends, numbers, kinds, firsts, stops = (
+            column[kept] for column in (starts, ends, numbers, kinds, firsts, stops)
         )
-    lines = Lines(data, base, starts, ends, numbers, skeletons, values, firsts, stops)
+    lines = Lines(data, base, starts, ends, numbers, skeletons, kinds, values, firsts, stops)
     return lines, first_line + int(is_newline.sum())
-
-
-def _split_each(block: bytes) -> tuple[list[bytes], Floats, Ints, Ints]:
-    skeletons, bounds = [], [0]
-    values: list[float] = []
-    for line in block.split(b"\n")[:-1]:
-        skeleton, found = split_numbers(line)
-        skeletons.append(skeleton)
-        values += found
-        bounds.append(len(values))
-    return skeletons, np.array(values), np.array(bounds[:-1]), np.array(bounds[1:])

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from runtop.model.config import Config
 from runtop.parsers.text import parser
 from runtop.parsers.text.following.placing import Placer
-from runtop.parsers.text.lexing import bulk
+from runtop.parsers.text.lexing import bulk, splitting, stencil
 from runtop.parsers.text.lexing.numbers import split_numbers
 from tests.parsers.formats.outcome import cut
 from tests.parsers.text.reading import Outcome, read
@@ -68,6 +68,66 @@ def test_a_block_is_lexed_as_its_lines_are(piece_bytes, texts):
         skeletons, values, firsts, stops = bulk.split_block("".join(f"{text}\n" for text in texts).encode())
     found = [(s, values[a:b].tolist()) for s, a, b in zip(skeletons, firsts, stops, strict=True)]
     assert repr(found) == repr([split_numbers(text.encode()) for text in texts])
+
+
+AROUND_NUMBERS = st.sampled_from(
+    [
+        "",
+        " ",
+        ",",
+        ", ",
+        "-",
+        " -",
+        "=",
+        ":",
+        ".",
+        " .",
+        "e",
+        "e-",
+        "x",
+        "% ",
+        " a long name, and longer: ",
+        "é",
+    ]
+)
+SPELLINGS = st.one_of(
+    NUMBER_LIKE,
+    st.integers(-2000, 10**10).map("{:,}".format),
+    st.floats(-1e4, 1e4).map("{:.6g}".format),
+    st.floats(0, 1e-3).map("{:.3E}".format),
+    st.integers(0, 999).map(str),
+)
+
+
+@settings(max_examples=500, derandomize=True, deadline=None, database=None)
+@given(
+    st.lists(AROUND_NUMBERS, min_size=2, max_size=4),
+    st.lists(st.tuples(*[SPELLINGS] * 3), min_size=1, max_size=6),
+)
+def test_lines_of_one_stencil_are_lexed_as_each_alone_is(around, rows):
+    texts = ["".join(map("".join, zip(around[:-1], row, strict=False))) + around[-1] for row in rows]
+    with mock.patch.object(stencil, "FEWEST_LINES", 0), mock.patch.object(splitting, "BULK_FROM_BYTES", 0):
+        split = splitting.split_lines("".join(f"{text}\n" for text in texts).encode())
+    lines = zip(split.kinds, split.firsts, split.stops, strict=True)
+    found = [(split.skeletons[kind], split.values[first:stop].tolist()) for kind, first, stop in lines]
+    assert repr(found) == repr([split_numbers(text.encode()) for text in texts])
+
+
+def test_a_stencil_takes_the_usual_spellings_without_the_slower_ways(monkeypatch):
+    spellings = ["7", "-0.25", "1,204,311", "3e-05", "1.250000E+02", "0.1234567890123456", "1760000000.5"]
+    block = "".join(f"12:00:07,{n % 900 + 100} loss={spellings[n % 7]} end\n" for n in range(2000)).encode()
+    monkeypatch.setattr(splitting, "_split_any", None)
+    split = splitting.split_lines(block)
+    assert split.values[split.stops[:7] - 1].tolist() == [float(each.replace(",", "")) for each in spellings]
+
+
+@pytest.mark.parametrize("seed", range(len(WRITERS)))
+def test_stencils_give_the_same_runs(seed, monkeypatch):
+    log = eventful_log(seed)
+    monkeypatch.setattr(stencil, "FEWEST_LINES", math.inf)
+    general = read(log)
+    monkeypatch.setattr(stencil, "FEWEST_LINES", 0)
+    assert read(log).comparable() == general.comparable()
 
 
 @pytest.mark.parametrize("seed", range(len(WRITERS)))
