@@ -3,12 +3,15 @@
 Each answer rests on a beginning that later bytes cannot change, so it is the same however the bytes arrive.
 """
 
+import os
 import re
 from dataclasses import dataclass
 
 from runtop.model.batch import Format, NotALogError, UnreadableError
+from runtop.model.roles import role_of
 from runtop.parsers.delimited.cells import decoded, is_number
 from runtop.parsers.delimited.layout import Layout, layouts_for, names_in
+from runtop.parsers.facts import encodable
 from runtop.parsers.limits import MAX_ROW_BYTES
 from runtop.parsers.wandb.records import MAGIC as WANDB_MAGIC
 
@@ -30,6 +33,7 @@ _ABOVE_A_DOCUMENT = re.compile(
 )
 _UNFINISHED_COMMENT = re.compile(rb"|/|``?|(?:#|//|```)[^\n]{0,1024}")
 _LINE = re.compile(rb"([^\r\n]*)(\r*\n|\r(?=[^\r\n]))")
+_BARE_ROW = re.compile(r"(?:\d+(?P<between>[,\t ]) *)?-?\d+(?:\.\d+(?:[eE][-+]?\d+)?|[eE]-\d+) *")
 _MOST_LINES_ABOVE = 50
 
 
@@ -40,7 +44,7 @@ class UndecidedError(Exception):
 @dataclass(frozen=True, slots=True)
 class Header:
     layout: Layout
-    line: int
+    line: int  # 0 where the file's name stands in for it
     newline: bytes
 
 
@@ -97,6 +101,8 @@ def find_header(path: str, head: bytes, *, named_table: bool, whole: bool) -> He
         text = decoded(line[1])
         if not text.strip(" \t,;"):
             continue
+        if not above and (layout := _named_by_its_file(path, text)):
+            return Header(layout, 0, line[2][-1:])
         if header := _header_among(path, above, text, named_table=named_table):
             header.layout.columns.name_lone_value_after(path)
             return header
@@ -110,6 +116,14 @@ def find_header(path: str, head: bytes, *, named_table: bool, whole: bool) -> He
     if named_table and whole_lines > 1 and _may_head_a_table(above[:1]):
         raise NotALogError("a table with no numbers in its first rows")
     return None
+
+
+def _named_by_its_file(path: str, row: str) -> Layout | None:
+    """`loss.txt` needs no header for a value in each line, or a step and a value."""
+    name, bare = encodable(os.path.basename(path)).partition(".")[0], _BARE_ROW.fullmatch(row)
+    if not bare or role_of(name) not in ("loss", "val_loss", "accuracy", "reward", "lr"):
+        return None
+    return Layout(["step", name], bare["between"]) if bare["between"] else Layout([name], ",")
 
 
 def _may_head_a_table(above: list[tuple[int, str, bytes]]) -> bool:

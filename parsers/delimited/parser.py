@@ -79,8 +79,9 @@ class DelimitedParser:
     def explain(self) -> list[str]:
         layout = self._layout
         decimal = " and decimal commas" if layout.decimal == "," else ""
+        headed = f"headed on line {self._header_line}" if self._header_line else "named by its file"
         return [
-            f"a table headed on line {self._header_line}, with {layout.delimiter!r} between cells{decimal}",
+            f"a table {headed}, with {layout.delimiter!r} between cells{decimal}",
             *layout.columns.describe(),
         ]
 

@@ -24,7 +24,10 @@ _TIME_NAMES = (
     "date",
 )
 # Counters that are the step only when nothing surer is there.
-_LOOSE_STEP_NAMES = ("timesteps", "timestep", "env steps", "update", "it", "itr", "episode", "generation")
+_LOOSE_STEP_NAMES = (
+    "timesteps", "timestep", "env steps", "env step", "total frames", "frame", "frames", "update", "updates",
+    "iterations", "it", "itr", "episode", "episodes", "generation",
+)  # fmt: skip
 _SPLIT_NAMES = ("split", "phase", "mode", "stage", "set", "subset")
 _METRIC_NAMES = ("metric", "metric name", "tag", "key", "name", "variable")
 _RUN_NAMES = ("run", "run id", "run name", "experiment", "trial", "fold")
@@ -43,10 +46,14 @@ class Columns:
     def __init__(self, names: Sequence[str]) -> None:
         self.names = _distinct(names)
         self._phrases = [" ".join(words_of(name)) or name for name in names]
+        lengths = self._episode_lengths()
         ranked = sorted(
-            (rank, i) for i, name in enumerate(names) if (rank := _rank_as_step(name)) is not None
+            (rank, i)
+            for i, name in enumerate(names)
+            if (rank := _rank_as_step(name)) is not None and i not in lengths
         )
-        self.step = ranked[0][1] if ranked else self._find(_LOOSE_STEP_NAMES)
+        loose = [name for name in _LOOSE_STEP_NAMES if self._find([name]) not in lengths]
+        self.step = ranked[0][1] if ranked else self._find(loose)
         self.epoch = next((i for i, name in enumerate(names) if is_epoch(name)), None)
         self.total = next((i for i, name in enumerate(names) if is_total_steps(name)), None)
         if self.step is None and self.total is not None:
@@ -112,6 +119,12 @@ class Columns:
         }
         lines = [f"{purpose}: {self.names[i]}" for purpose, i in purposes.items() if i is not None]
         return [*lines, "metrics: " + ", ".join(self.names[i] for i in self.metrics)]
+
+    def _episode_lengths(self) -> list[int]:
+        """After a column of episodes, a plain "steps" is more often each one's length than their sum."""
+        episode = self._find(["episode"])
+        later = () if episode is None else range(episode, len(self._phrases))
+        return [i for i in later if self._phrases[i] in ("steps", "frames")]
 
     def _find(self, phrases: Sequence[str]) -> int | None:
         return next((self._phrases.index(phrase) for phrase in phrases if phrase in self._phrases), None)

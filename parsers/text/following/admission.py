@@ -5,7 +5,7 @@ from itertools import pairwise
 from runtop.model.roles import is_validation, role_of, words_of
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.stream import Standing, Stream
-from runtop.parsers.text.template import BATCH, NUMBER, Row, Weight
+from runtop.parsers.text.template import BATCH, NUMBER, Row, Template, Weight
 
 _LONG_BAR_SECONDS = 120
 _FASTEST_TRAINING = 1000  # steps a second; a faster bar counts bytes or rows
@@ -31,6 +31,11 @@ def is_admitted(stream: Stream, pace: Pace) -> bool:
     return _counts_on(stream, pace) if key.counter or key.has_epoch else _keeps_time(stream, pace)
 
 
+def looks_like_training(template: Template) -> bool:
+    roles = [role_of(field.name, field.unit) for field in template.fields]
+    return template.weight is Weight.STRONG and "loss" in roles and len(roles) > 2 and not template.settings
+
+
 def rises_of(stream: Stream) -> list[float]:
     counters = ((line.row, line.row.template.step or line.row.template.epoch) for line in stream.held)
     counts = [row.count(counter) for row, counter in counters if counter]
@@ -44,7 +49,9 @@ def falls_of(stream: Stream) -> int:
 def _keeps_rising(stream: Stream) -> bool:
     """Ranks count 0, 1, 2 as well, and an episode may be longer than the last, but not for long."""
     rises = rises_of(stream)
-    is_doubtful = falls_of(stream) or set(rises) == {1} or stream.held[-1].row.template.episode
+    template = stream.held[-1].row.template
+    comes_last = template.step and all(field.slot < template.step.slot for field in template.fields)
+    is_doubtful = falls_of(stream) or set(rises) == {1} or template.episode or comes_last
     needed = _RISES_PAST_DOUBT if is_doubtful else 2
     return len(rises) >= needed and min(rises[-needed:]) > 0
 
@@ -65,7 +72,9 @@ def _counts_for_another(stream: Stream, pace: Pace) -> bool:
     """A line with nothing but the step, between which come lines with everything else."""
     held = stream.held
     is_wanted = (
-        pace.pacer is not None and pace.pacer.standing is Standing.UNCOUNTED and not pace.pacer.key.has_epoch
+        pace.pacer is not None
+        and pace.pacer.standing in (Standing.UNCOUNTED, Standing.CYCLE)
+        and not pace.pacer.key.has_epoch
     )
     return is_wanted and len(held) > 1 and held[-1].step != held[-2].step and rises_of(stream)[-1] > 0
 

@@ -11,7 +11,7 @@ from runtop.parsers.text.following.facts import facts_in
 from runtop.parsers.text.following.interlude import Interlude
 from runtop.parsers.text.following.odometer import Turn
 from runtop.parsers.text.following.run import Run
-from runtop.parsers.text.following.stream import Stream
+from runtop.parsers.text.following.stream import Key, Stream
 from runtop.parsers.text.following.titles import Titles, telling_setting
 from runtop.parsers.text.limits import MAX_HELD_ROWS, MAX_STEP
 from runtop.parsers.text.template import BATCH, Row, Template, Weight
@@ -27,6 +27,7 @@ class Follower:
         self._announcements = Announcements()
         self._interlude = Interlude()
         self._was_resumed = False
+        self._always_rose: Key | None = None  # an earlier run's pacer, whose counter never stood still
 
     @property
     def is_steady(self) -> bool:
@@ -96,7 +97,7 @@ class Follower:
             run.pace.is_interrupted |= interlude.shows_a_restart
             self._hold(row)
         else:
-            run.facts.add(facts, is_opening=run.pace.pacer is None)
+            run.facts.add(facts, is_opening=not run.has_begun)
 
     def _take_measures(self, row: Row) -> None:
         run, pacer = self.run, self.run.pace.pacer
@@ -108,7 +109,9 @@ class Follower:
             run.admit(bar)
         if stream is run.pace.pacer:
             turn = run.pace.turn(stream, row)
-            if restarts.starts_afresh(run.pace, row, turn, self._interlude, was_resumed=self._was_resumed):
+            if restarts.starts_afresh(
+                run.pace, row, turn, self._interlude, was_resumed=self._was_resumed
+            ) or (stream.key == self._always_rose and restarts.repeats_its_only_line(run.pace, row)):
                 self._begin_run([row])
                 return
             if self._interlude.rows:
@@ -164,6 +167,7 @@ class Follower:
     def _begin_run(self, rows: list[Row]) -> None:
         earlier, opening = self.run, self._interlude.rows
         earlier.close()
+        self._always_rose = restarts.always_rose(earlier.pace) or self._always_rose
         self._runs += 1
         self._interlude, self._was_resumed = Interlude(), False
         self.run = run = Run(str(self._runs))
@@ -193,7 +197,7 @@ def _is_measurement(template: Template) -> bool:
     if template.weight or template.step is None or template.fields or template.is_evaluation:
         return bool(template.weight)
     label = template.label
-    return not label or is_training(label) or (template.step.name != BATCH and label.count(" ") < 2)
+    return not label or is_training(label) or (template.step.name != BATCH and label.count(" ") < 4)
 
 
 def _heads_an_epoch(template: Template) -> bool:

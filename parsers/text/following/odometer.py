@@ -38,6 +38,7 @@ class Odometer:
     base: float = 0  # the steps of the epochs before this one
     interval: float = 0
     spans_epochs: bool = False  # it was seen to go on counting as an epoch ended
+    stood_still: bool = False  # two lines in a row had the same counters
     bases: dict[float, float] = field(default_factory=dict)
 
     def turn(self, now: Reading, *, interrupted: bool = False) -> Turn:
@@ -63,7 +64,8 @@ class Odometer:
         if first.counter == 0 and last.counter > _FAR_INTERVALS * self.interval:
             slack = max(slack, self.interval)  # and some launches leave out step 0
         later_epoch = now.epoch is not None and now.epoch > max(first.epoch or 0, not now.has_own_epoch)
-
+        if change < 0 and now.total != last.total:
+            slack = now.counter  # other data, or another batch size
         is_start = now.counter <= max(first.counter, slack) and not (later_epoch and knows_epochs)
         return Turn.AFRESH if is_start else Turn.RESUMED
 
@@ -72,6 +74,7 @@ class Odometer:
         if last is None:
             self.first = now
         elif turn is Turn.ONWARD:
+            self.stood_still |= now == last
             if now.counter > last.counter:
                 self.interval = now.counter - last.counter
                 self.spans_epochs |= self._outlasted_an_epoch(now, last)

@@ -9,7 +9,7 @@ from runtop.parsers.text.template import BATCH, FRACTION, Row, Weight
 
 MARKS_KEPT = 16
 _NEAR_BYTES = 1000
-_STREAK_TO_TAKE_OVER = 3
+_STREAK_TO_TAKE_OVER, _LONGER_THAN_AN_INNER_LOOP = 3, 12
 
 
 class Pace:
@@ -175,7 +175,10 @@ class Pace:
             return standing > pacer.standing
         if stream.key._replace(rank=None) == pacer.key._replace(rank=None):
             return (stream.key.rank or 0) < (pacer.key.rank or 0)
-        return stream.streak >= _STREAK_TO_TAKE_OVER
+        counter = stream.last.template.step if stream.last else None
+        is_far_behind = stream.last and counter and stream.last.count(counter) * 2 < (self.step or 0)
+        may_be_inner = is_far_behind and not (stream.is_bar or stream.key.has_epoch or self.is_interrupted)
+        return stream.streak >= (_LONGER_THAN_AN_INNER_LOOP if may_be_inner else _STREAK_TO_TAKE_OVER)
 
     def _next_beat(self, stream: Stream, held: Held, previous: Reading | None) -> int:
         """For a pacer with no counter: its epoch where that will do, and else the count of its lines."""

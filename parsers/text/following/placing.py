@@ -27,7 +27,7 @@ class Placer:
         if stream.is_bar:
             self._redraw(stream, held)
         elif _is_an_echo(stream, row, is_pacer=stream is pace.pacer):
-            stream.last = row
+            stream.last, stream.odometer.stood_still = row, True
         elif not _is_carried_along(stream, row):
             pacer = pace.pacer
             step = pace.place(stream, held)

@@ -1,10 +1,15 @@
 """Whether a line is the first of another run."""
 
+import math
+
 from runtop.parsers.text.following.interlude import Interlude
 from runtop.parsers.text.following.odometer import Turn
 from runtop.parsers.text.following.pace import Pace
-from runtop.parsers.text.following.stream import Standing, Stream
+from runtop.parsers.text.following.stream import Key, Standing, Stream
+from runtop.parsers.text.stamps import time_of
 from runtop.parsers.text.template import BATCH, FRACTION, Row, Weight
+
+_ECHO_SECONDS = 5
 
 
 def starts_afresh(pace: Pace, row: Row, turn: Turn, interlude: Interlude, *, was_resumed: bool) -> bool:
@@ -21,6 +26,28 @@ def starts_afresh(pace: Pace, row: Row, turn: Turn, interlude: Interlude, *, was
     reading = pace.reading(row, None)
     began_late = first.counter > 2 * odometer.interval + 1 or (first.epoch or 0) > 1
     return not (was_resumed and began_late and reading and reading.counter == first.counter)
+
+
+def always_rose(pace: Pace) -> Key | None:
+    pacer = pace.pacer
+    return (
+        pacer.key
+        if pacer and pace.beats > 2 and not (pacer.repeats or pacer.odometer.stood_still or pacer.is_bar)
+        else None
+    )
+
+
+def repeats_its_only_line(pace: Pace, row: Row) -> bool:
+    """The launch before got no further than its first line, which this is not merely an echo of."""
+    assert pace.pacer
+    first, last = pace.pacer.odometer.first, pace.pacer.last
+    if pace.beats != 1 or first is None or last is None or pace.reading(row, pace.epoch) != first:
+        return False
+    return row.measures() != last.measures() or _time_of(row) - _time_of(last) > _ECHO_SECONDS
+
+
+def _time_of(row: Row) -> float:
+    return (row.template.stamp and time_of(row.template.stamp, row.values)) or math.nan
 
 
 def starts_in_other_words(stream: Stream, row: Row, pacer: Stream) -> bool:

@@ -40,6 +40,12 @@ class Run:
         """Whether another line of the pacer's can do nothing but add its points."""
         return self._is_settled and not self.placer.holds_lines and not self._bare_bars
 
+    @property
+    def has_begun(self) -> bool:
+        """Whether the opening lines are over, though the first loss may still wait for a second."""
+        waiting = (stream.held[0].row.template for stream in self._candidates.values() if stream.held)
+        return self.pace.pacer is not None or any(map(admission.looks_like_training, waiting))
+
     def without_false_counter(self, row: Row) -> Row:
         if self._no_counters and key_of(row.template) in self._no_counters:
             return replace(row, template=replace(row.template, step=row.template.episode))
@@ -174,12 +180,14 @@ class Run:
             self.take(self.stream_for(row), row)
 
     def _admit_counter_of(self, stream: Stream) -> None:
-        if self.pace.pacer is None and not stream.key.counter and stream.weight is Weight.STRONG:
-            counters = (other for other in self._candidates.values() if admission.counts_for(other, stream))
-            if counter := next(counters, None):
+        if self.pace.pacer is None and not stream.key.counter:
+            counters = [other for other in self._candidates.values() if admission.counts_for(other, stream)]
+            if counter := max(counters, key=lambda other: other.held[-1].row.offset, default=None):
                 self.admit(counter)
 
     def _admit_cycle(self, rows: list[Row]) -> None:
+        if rows and (first := self._candidates.get(key_of(rows[0].template))):
+            self._admit_counter_of(first)
         for key in {key_of(row.template) for row in rows} & self._candidates.keys():
             self._withdraw(self._candidates[key])
         for row in rows:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from runtop.model.roles import is_validation, vocabulary
+from runtop.model.roles import is_validation, role_of, vocabulary
 from runtop.parsers.counters import step_rank
 from runtop.parsers.text.limits import MAX_NUMBERS_IN_LINE
 from runtop.parsers.text.reading.findings import Findings, Pair
@@ -17,6 +17,7 @@ from runtop.parsers.text.reading.units import unit_and_scale
 from runtop.parsers.text.template import CONSTANTS, Cell, Row, Template, Weight
 
 _HEADERS_KEPT = 2  # training and evaluation may take turns
+_SPLITS = (["train", "val"], ["train", "test"])
 _MARKS = vocabulary("cp best saved note notes")
 
 
@@ -63,6 +64,8 @@ class Tables:
 
 @lru_cache(maxsize=256)
 def _under(header: Template, row: Template) -> Template | None:
+    if len(row.cells) == 3 and [scope_in(cell.text) for cell in header.cells] in _SPLITS:
+        return _by_split([cell.text for cell in header.cells], row)
     words, phrases = [cell.text for cell in header.cells], [name for name, _ in header.settings]
     # Columns for a mark or for evaluation stay blank in most rows.
     unmarked = [name for name in phrases if name.lower() not in _MARKS]
@@ -72,7 +75,10 @@ def _under(header: Template, row: Template) -> Template | None:
         choices.append(["", *phrases])
     names = next((names for names in choices if len(names) == len(row.cells)), None)
     if names is None:
-        return None
+        last = row.cells[-1]  # a time may have no heading
+        return (
+            None if last.text or last.slot is not None else _under(header, replace(row, cells=row.cells[:-1]))
+        )
     subject = next((cell.text for cell in row.cells if cell.slot is None and cell.text), "")
     if subject and subject.lower() not in SUBJECTS:
         return None  # one class or layer among many
@@ -90,10 +96,23 @@ def _under(header: Template, row: Template) -> Template | None:
     return record
 
 
+def _by_split(splits: list[str], row: Template) -> Template | None:
+    """A row for each metric, and a column each for training and evaluation."""
+    metric, *cells = row.cells
+    if metric.slot is not None or not metric.text:
+        return None
+    columns = tuple(
+        (f"{split.lower()} {metric.text}", cell) for split, cell in zip(splits, cells, strict=True)
+    )
+    return replace(_record("table", columns), stamp=row.stamp, rank=row.rank)
+
+
 @lru_cache(maxsize=256)
 def _without_a_header(row: Template) -> Template | None:
     """`train 50 1.25 64.5` says what it is about, and its batch, but not what its values are."""
     subject, count, *cells = row.cells
+    if role_of(subject.text) and count.is_decimal:  # `loss | 1.5 | 1.75`
+        return replace(_record("table", ((subject.text, count),)), stamp=row.stamp, rank=row.rank)
     if row.step or not scope_in(subject.text) or count.is_decimal or not all(c.is_decimal for c in cells):
         return None
     columns = (("batch", count), *((f"value {n}", cell) for n, cell in enumerate(cells, 1)))

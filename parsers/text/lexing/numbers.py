@@ -2,6 +2,9 @@
 
 import math
 import re
+from contextlib import suppress
+
+from runtop.model.roles import has_a_foreign_term
 
 # In a skeleton, one of these bytes stands where each number stood.
 INTEGER, DECIMAL, GROUPED, LARGE, MALFORMED = 1, 2, 3, 4, 5
@@ -15,6 +18,7 @@ _NUMBER = re.compile(
 )
 _ESCAPE = re.compile(rb"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\r\n]{0,2048}(?:\x07|\x1b\\)|\(B)")
 _ESCAPED_LETTERS = re.compile(rb"\\(?<!\\\\)u(?!00[0-9])[0-9a-fA-F]{4}(?:\\u[dD][c-fC-F][0-9a-fA-F]{2})?")
+_CODE_PAGES = ("gbk", "cp950", "cp932", "cp949", "cp1251")
 _CONTROLS = bytes([*range(9), 11, 12, *range(14, 32)])
 _FIXED_SPELLINGS = (("\ufeff", ""), ("\u00a0", " "), ("\u2212", "-"), ("：", ": "), ("，", ", "))
 _RESPELLED = [(old.encode(), new.encode()) for old, new in _FIXED_SPELLINGS]
@@ -84,4 +88,13 @@ def decoded(line: bytes) -> str:
     try:
         return line.decode()
     except UnicodeDecodeError:
-        return line.decode("latin-1")
+        return _in_a_legacy_encoding(line)
+
+
+def _in_a_legacy_encoding(line: bytes) -> str:
+    """Windows writes in its region's code page. Only words that are known can tell which that is."""
+    for codec in _CODE_PAGES:
+        with suppress(UnicodeDecodeError):
+            if has_a_foreign_term(text := line.decode(codec)):
+                return text.replace("：", ": ").replace("，", ", ")
+    return line.decode("latin-1")

@@ -21,11 +21,12 @@ _LOOSE = (
 _EPISODE_LENGTHS = vocabulary("step steps timestep timesteps frame frames t")  # or else the steps so far
 _INITIALS = vocabulary("s i t u b S B")  # only at the start of a line
 _EPOCH_WORDS = vocabulary("e 轮 轮次 第 epoche époque 에폭 에포크 エポック")
-_FILLERS = vocabulary("current cur at in on after for the no num number idx index id")
+_FILLERS = vocabulary("current cur of at in on after for the no num number idx index id")
 _NOT_COUNTING = vocabulary(
     "per max min total skipped warmup warm best of nan accumulation accum every last next remaining "
     "micro decay save eval log logging ppo inner sub data avg average patience first start fps"
 )
+_OF_A_COUNTER = re.compile(r"(?:end|loss|accuracy|results?|summary) of $", re.IGNORECASE)
 _OUTER_LOOPS = vocabulary("fold run trial seed gpu")
 _UNNAMED_RANK = 1000
 
@@ -44,12 +45,13 @@ def sort_out(pairs: list[Pair]) -> Counting:
     counting = Counting()
     steps: list[tuple[int, Counter]] = []
     unnamed: list[Counter] = []
-    lead = ""
+    lead = kind = ""
     opening = True
     _name_the_epoch(pairs)
     _name_the_batch(pairs)
     for pair in pairs:
         pair.lead = f"{lead} {pair.lead}".strip()
+        opening |= pair.name.lower() == "batch" and kind == "epoch" and not counting.others[1:]
         kind, rank, before = _kind_of(pair, opening=opening, more=pair is not pairs[-1])
         as_printed = {generic(word): word for word in pair.name.split()}
         before = " ".join(as_printed.get(word, word) for word in before.split())
@@ -79,6 +81,7 @@ def sort_out(pairs: list[Pair]) -> Counting:
         counting.others.append(Pair("", -1, lead=lead))
     _choose(counting, steps, unnamed)
     _doubt_an_episodes_steps(counting, [counter for _, counter in steps], pairs)
+    _doubt_closing_steps(counting, pairs)
     return counting
 
 
@@ -108,7 +111,9 @@ def _closes_with_a_count(pairs: list[Pair]) -> bool:
 
 
 def _choose(counting: Counting, steps: list[tuple[int, Counter]], unnamed: list[Counter]) -> None:
-    if steps:
+    if len(steps) == 2 and not counting.epoch and _is_around(steps[0][1], steps[1][1]):
+        counting.epoch, counting.step = steps[0][1]._replace(name="epoch"), steps[1][1]
+    elif steps:
         counting.step = min(steps, key=lambda ranked: ranked[0])[1]
         if unnamed and unnamed[0].total is not None and counting.step.name == BATCH and not counting.epoch:
             counting.epoch = unnamed[0]._replace(name="epoch")
@@ -122,6 +127,12 @@ def _choose(counting: Counting, steps: list[tuple[int, Counter]], unnamed: list[
         counting.step, counting.total = Counter("total steps", counting.total), None  # the steps taken so far
 
 
+def _is_around(outer: Counter, inner: Counter) -> bool:
+    """As in `round 3, step 5/40`."""
+    is_inner = inner.name in ("step", BATCH) and inner.total is not None
+    return is_inner and outer.name in ("iteration", "round", "generation")
+
+
 def _doubt_an_episodes_steps(counting: Counting, steps: list[Counter], pairs: list[Pair]) -> None:
     """In `episode 5, steps 200`, only later lines tell whether the steps are the run's or the episode's."""
     episode = next((counter for counter in steps if counter.name.startswith("episode")), None)
@@ -129,6 +140,19 @@ def _doubt_an_episodes_steps(counting: Counting, steps: list[Counter], pairs: li
     if episode and count and counting.step and counting.step.slot in (episode.slot, count.slot):
         counting.step, counting.episode = Counter(NUMBER, count.slot, count.total, count.scale), episode
         counting.others = [pair for pair in counting.others if pair is not count]
+
+
+def _doubt_closing_steps(counting: Counting, pairs: list[Pair]) -> None:
+    """In `loss 0.5, reward 2.5, steps 200`, they may be only how many went into these values."""
+    step = counting.step
+    if (
+        step
+        and step.name == "steps"
+        and step.total is None
+        and len(pairs) > 2
+        and step.slot == pairs[-1].slot
+    ):
+        counting.step = step._replace(name=NUMBER)
 
 
 def _kind_of(pair: Pair, *, opening: bool, more: bool) -> tuple[str, int, str]:
@@ -173,12 +197,13 @@ def _endings(name: str) -> list[tuple[str, str]]:
     endings = [("", name)]
     if qualified := re.fullmatch(r"(.+?) ?\((\w+)\)", name):
         return [(qualified[2], qualified[1])]
-    parts = re.split(r"(?<=[ _/.])(?=.)", name)
+    parts = re.split(r"(?<=[ _/.])(?=.)", name.removeprefix("当前"))
+    endings += [("", "".join(parts))] if name.startswith("当前") else []
     for cut in range(max(1, len(parts) - 3), len(parts)):
         before, last = "".join(parts[:cut]), words_of(parts[cut - 1])
         is_split = len(words_of(before)) == 1 and (is_training(before) or is_validation(before))
         is_phrase = before.endswith(" ") and (
-            _NOT_COUNTING.isdisjoint(last) or before.lower().endswith("end of ")
+            _NOT_COUNTING.isdisjoint(last) or _OF_A_COUNTER.search(before) is not None
         )
         is_group = before.lower() in (
             "trainer/",

@@ -22,8 +22,9 @@ _ASIDE_LABEL = re.compile(
     r"\b(?:best|final|resum|restor|sav(?:e|ing)|load|checkpoint|improv|early stop|new record|wandb)|保存|最佳"
 )
 _ASIDE_NAME = re.compile(
-    r"(?<![a-z])(?:best|final|improved|decreased|increased)(?![a-z])|最佳|最优", re.IGNORECASE
+    r"(?<![a-z])(?:best|final|improved|decreased|increased|saving)(?![a-z])|最佳|最优", re.IGNORECASE
 )
+_OF_A_CONFIGURATION = re.compile(r"(?:cfg|config|conf|args|opts?|hparams|flags)\.\w", re.IGNORECASE)
 _AMBIGUOUS_COMMA = "the comma in a value such as 2,125 could be a decimal one, so the line is not read"
 _MOST_LOOSE_WORDS = {Weight.STRONG: 10, Weight.WEAK: 3}
 _MOST_PAIRS_BEFORE_PROSE, _PROSE_FROM_WORDS = 8, 6
@@ -37,6 +38,7 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
     stamp = prefix.stamp or _take_unix_stamp(counting.others)
     label = _label(counting.others, found.trail)
     _name_a_lone_value(counting, found)
+    _name_by_its_average(counting.others)
     pairs, loose = metrics_among(counting.others)
     loose += len(found.trail.split())
     fields, is_evaluation = named(pairs, _opening_scope(prefix, found))
@@ -46,6 +48,8 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
     most_settings = 11 if counting.step and weight is Weight.STRONG else 5
     if len(found.settings) > max(most_settings, len(fields) // 2):
         weight, counting = Weight.NONE, Counting()  # a dump of the configuration
+    if fields and _OF_A_CONFIGURATION.match(fields[0].name):
+        weight, counting = Weight.NONE, Counting()
     if prefix.is_complaint and weight is Weight.WEAK and not counting.step:
         weight = Weight.NONE
     step, rank = _step_and_rank(counting, prefix, weight)
@@ -101,11 +105,33 @@ def _without_glued_prose(found: Findings) -> Findings:
 
 
 def _name_a_lone_value(counting: Counting, found: Findings) -> None:
-    """As in `epoch 3: 0.25`."""
-    if (counting.step or counting.epoch) and len(counting.others) == 1 and not found.trail:
-        pair = counting.others[0]
-        if pair.is_decimal and pair is found.pairs[-1] and not (pair.name or pair.lead or pair.unit):
-            pair.name = "value"
+    """As in `epoch 3: 0.25` and `epoch 3: 0.25 0.5`."""
+    values = counting.others
+    if (
+        not (counting.step or counting.epoch)
+        or not values
+        or found.trail
+        or values[-1] is not found.pairs[-1]
+    ):
+        return
+    if all(map(_is_bare, values)):
+        for number, pair in enumerate(values, 1):
+            pair.name = f"value {number}" if len(values) > 1 else "value"
+
+
+def _name_by_its_average(pairs: list[Pair]) -> None:
+    """The loss of `9: 2.5, 2.75 avg, 0.001 rate`."""
+    if (
+        len(pairs) > 2
+        and pairs[1].name_follows
+        and pairs[1].name in ("avg", "avg loss")
+        and _is_bare(pairs[0])
+    ):
+        pairs[0].name = "loss"
+
+
+def _is_bare(pair: Pair) -> bool:
+    return pair.is_decimal and not (pair.name or pair.lead or pair.unit)
 
 
 def _take_unix_stamp(pairs: list[Pair]) -> Stamp | None:

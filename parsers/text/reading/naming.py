@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import replace
 
 from runtop.model.formatting import inert
-from runtop.model.roles import is_training, is_validation, role_of, vocabulary, words_of
+from runtop.model.roles import SECONDS_IN, is_training, is_validation, role_of, vocabulary, words_of
 from runtop.parsers.text.limits import MAX_NAME_LENGTH
 from runtop.parsers.text.reading.findings import Pair
 from runtop.parsers.text.reading.sketch import generic
@@ -27,6 +27,11 @@ _IDENTIFIERS = vocabulary(
     "gpu device node worker process thread cuda fold run trial level v"
 )  # unless a unit follows
 _COPULA = re.compile(r"(?:(?:^| )(?:is|was|are|of|at|now|about|equals|reached))+$|[为是]$", re.IGNORECASE)
+_AFTER_A_SENTENCE = re.compile(r" (?:is|was|are|with|got|gives|has|and|the) (\S+(?: \S+){0,2})$")
+_ERRORS = vocabulary("ppl perplexity bpc bpb mae mape wer cer elbo")  # outcomes that have no role
+_TOOK = re.compile(
+    r"(?:this |the |one )?(?:(\w+(?: \w+)?) )?(?:took|takes|(?:done|finished|completed) in)", re.IGNORECASE
+)
 _MOST_TERMS = 16
 _LOSSES = re.compile(r"\bloss(?:es)?$", re.IGNORECASE)
 _UNIT_IN_NAME = re.compile(r"(.+?) ?[\[(]([^()\[\]]+)[\])]")
@@ -36,7 +41,8 @@ _COUNTED_THINGS = re.compile(
 
 
 def is_outcome(name: str, unit: str | None = None) -> bool:
-    return role_of(generic(name), unit) in OUTCOMES
+    name = generic(name)
+    return role_of(name, unit) in OUTCOMES or not _ERRORS.isdisjoint(words_of(name))
 
 
 def scope_in(words: str) -> str:
@@ -62,7 +68,8 @@ def metrics_among(pairs: list[Pair]) -> tuple[list[Pair], int]:
         lead = f"{lead[-MAX_NAME_LENGTH:]} {pair.lead}".strip()
         name, unit = _split_unit(_name_of(pair, lead, metrics), pair.unit)
         phrase = " ".join(words_of(name))
-        if _NEVER_METRICS.search(phrase) or (phrase in _IDENTIFIERS and not unit):
+        is_a_term = phrase.endswith((" id", " rank")) and pair.is_decimal  # loss_id, mean_rank
+        if (_NEVER_METRICS.search(phrase) and not is_a_term) or (phrase in _IDENTIFIERS and not unit):
             continue
         if _is_metric_name(name, pair):
             metrics += _both_sides(replace(pair, name=name, unit=unit, lead=lead))
@@ -138,19 +145,23 @@ def _name_of(pair: Pair, lead: str, earlier: list[Pair]) -> str:
         and " " in name
     ):
         return f"{lead.split()[0]} {name}"  # Accuracy on the 500 test images: 54 %
+    if pair.unit in SECONDS_IN and (took := _TOOK.fullmatch(name)):
+        return f"{took[1] or ''} time".strip()
     if not pair.is_decimal:
         return name
+    if name.count(" ") > 4 and (end := _AFTER_A_SENTENCE.search(name)) and is_outcome(end[1]):
+        return end[1]
     if name.lower() in ("total", "overall") and any(
         map(_LOSSES.search, (lead, *(p.lead for p in earlier[-_MOST_TERMS:])))
     ):
         return f"{name} loss"  # losses: x 0.25, y 0.5, total 0.75
-    if not name and pair.slot >= 0 and is_outcome(lead):
+    if not name and pair.slot >= 0 and (is_outcome(lead) or lead.lower() == "score"):
         return lead  # loss -- 0.5
     if not name and earlier and pair.unit in ("ms", "s") and not (lead or pair.is_bracketed):
         return "time"  # loss 0.5 | 120.5 ms
     if len(words_of(name)) == 1 and scope_in(name):
         # loss: train 0.5, val 0.6
-        before = earlier[-1].name if earlier and scope_in(earlier[-1].name) else ""
+        before = earlier[-1].name if earlier else ""
         subject = " ".join(word for word in re.split(r"[ _]", lead or before) if not scope_in(word))
         return f"{name} {subject}" if is_outcome(subject) else name
     return name

@@ -12,11 +12,12 @@ from runtop.parsers.text.template import Commas
 
 _VALUE_THEN_NAME = re.compile(r"(\S+) (\w+_\S+)")  # as in `mode: fast train_loss: 2.5`
 _AN_AVERAGE = re.compile(r"(?:avg|average|mean|ema|smoothed|raw|best|max|min|std|global)\.?", re.IGNORECASE)
+_TWO_NAMES = re.compile(r"(\w+) ?\((\w+)\)")  # as in `time (data): 0.5 (0.1)`
 _LINKS = vocabulary("of over on for across")
 _COUNTED_UNITS = {
     **dict.fromkeys(("epoch", "轮", "个epoch", "轮训练"), "epoch"),
-    **dict.fromkeys(("step", "iter", "步", "次迭代", "次"), "step"),
-    "batch": "batch",
+    **dict.fromkeys(("step", "iter", "步", "次迭代", "次训练", "次"), "step"),
+    **dict.fromkeys(("batch", "个batch"), "batch"),
 }
 
 
@@ -43,6 +44,7 @@ class _Scanner:
         self._phrase: tuple[int, int] | None = None  # the words that may be a name
         self._last_phrase: tuple[int, int] | None = None
         self._key = ""  # the name before a colon, when words follow it
+        self._subject = ""  # the last name that had a value for each split
         self._separated = self._bracketed = self._wide = False
 
     def scan(self) -> Findings:
@@ -137,9 +139,23 @@ class _Scanner:
             pair.marker = DECIMAL
         self._fraction(pair)
         self._unit(pair)
+        self._split_after(pair)
         pairs.append(pair)
         if pair.name and (average := tokens.AVERAGE.match(self._text, self._at)):
             self._at = average.end()
+            if (
+                (both := _TWO_NAMES.fullmatch(pair.name))
+                and average[0].endswith(")")
+                and both[2] not in UNITS
+            ):
+                pair.name = both[1]
+
+    def _split_after(self, pair: Pair) -> None:
+        """As in `loss 0.5 (train), 0.75 (dev)`. A lone one may speak for the whole line."""
+        split = tokens.SPLIT_AFTER.match(self._text, self._at) if pair.is_decimal else None
+        if split and len(tokens.SPLIT_AFTER.findall(self._text)) > 1:
+            self._subject = pair.name or self._subject
+            self._at, pair.name = split.end(), f"{split[1]} {self._subject}".strip()
 
     def _counts_within_a_name(self, pair: Pair) -> bool:
         """As in `loss after 50 steps: 1.5`, `loss of 9 batches: 1.5` and `val loss 50: 1.5`."""
@@ -186,7 +202,7 @@ class _Scanner:
 
     def _unit(self, pair: Pair) -> None:
         if counter := tokens.GLUED_COUNTER.match(self._text, self._at):
-            self._at, pair.unit = counter.end(), counter[1]
+            self._at, pair.unit = counter.end(), counter[1] or counter[2]
         elif glued := tokens.GLUED_UNIT.match(self._text, self._at):
             self._at = glued.end()
             pair.unit, pair.scale = unit_and_scale(pair.name, glued[0])
@@ -204,7 +220,12 @@ class _Scanner:
             pair.name = ""
         if pair.name:
             return
-        if pair.unit and "/" in pair.unit:
+        counted = (
+            None if pair.is_decimal or pair.unit else tokens.THEN_ITS_COUNTER.match(self._text, self._at)
+        )
+        if counted and (pair.total is not None or counted[0].strip() == counted[1]):  # not so `10 epochs`
+            self._at, pair.name = counted.end(), counted[1]
+        elif pair.unit and "/" in pair.unit:
             pair.unit = f"items{pair.unit}" if pair.unit[0] == "/" else pair.unit
             pair.name, pair.name_follows = pair.unit, True
         elif not pair.is_bracketed and pair.total is None:

@@ -20,7 +20,7 @@ _STAMPS = (
 # Times that lack a year or a date give no Unix time, but they are no metrics either.
 _PARTIAL_STAMP = pattern(
     r"\b[IWEF]\x01 \x01:\x01:<n>(?: +<i>)?(?= )"
-    r"|(?<![━─%] )(?<!  )(?:\x01[-/]\x01|\x05)[ T]\x01:\x01(?::<n>)?"
+    r"|(?<![━─%] )(?<!  )(?:\x01[-/]\x01|\x05)[ T]\x01:\x01(?::<n>)?(?: [AP]M\b)?"
     r"|\x01-\x01-\x01(?: \x01:\x01)?"
 )
 _LAUNCHER = pattern(
@@ -46,14 +46,16 @@ _LEVEL = re.compile(
     r"|\[(?:INFO|DEBUG|WARNING|ERROR)\|[^\]]{1,100}\]"
 )
 _ORIGIN = pattern(
-    r"[\w./\x01-]{1,120}\.(?:py|cc|cpp|cu|go|rs|lua)\b"
+    r"[\w./\x01-]{1,120}\.(?:py|cc|cpp|cu|go|rs|lua|scala|java|jl)\b"
     r"(?:[:,( ]{1,2}(?:line:? ?)?\x01(?![/.])\)?)?(?::[\w<>]{1,40})?"
     r"|\b\w{1,40}\.[\w.]{1,80}:\x01(?= -)|[\w.]{1,80}:[\w<>]{1,40}:\x01(?= -)"
+    r"|(?<=\x00)  ?[A-Z][\w$\x01]{1,60}:\x01(?= - )"
     r"|\[[\w.]{1,60}:\x01\]|\b__\w{1,20}__|\(\w{1,40}:\x01\)(?=[ \x00:]{2})"
 )
 _NAME_BESIDE_A_STAMP = pattern(r" *\[\x00+ (?P<logger>[\w.\x01-]{1,60})\]")
 # The punctuation between a header's parts would pass for a table's.
 _REST_OF_A_HEADER = pattern(r"(?:[ |:\[\]-]*+(?:\x00++|\x01:\x01:<n>))++(?: ?\])?(?::| -(?= ))?")
+_WORKER = pattern(r" ?\((\x01)/\x01\)(?= (?:Epoch \x01, |[A-Z][a-z]+ [a-z]))")  # (0/4), the first of four
 _A_BAR = pattern(r"%\||\[\x01:\x01[<,]")
 _REACH = 200  # how far into a line a prefix may run
 _A_VALUE = pattern(r"[A-Za-z][\"']?[ :=]+[\"']?<d>|(?i:epoch|step|iter\w*)[ :=\[]+<n>")
@@ -92,6 +94,9 @@ def take_prefix(sketch: Sketch) -> Prefix:
         sketch.rub_out(*named.span())
     if prefix.is_logged and (rest := _REST_OF_A_HEADER.match(sketch.text)):
         sketch.rub_out(*rest.span())
+        if worker := _WORKER.match(sketch.text, rest.end()):
+            prefix.rank = sketch.slot(worker.start(1))
+            sketch.rub_out(*worker.span())
     return prefix
 
 

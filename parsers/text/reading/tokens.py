@@ -9,7 +9,7 @@ _WORD = (
     r"(?i:epoch|(?:train_|global_)?step|iter|iteration|batch|ep|e(?=\x01[ :/]))_?(?=<i>(?![\w.]))"  # Epoch3
     r"|(?i:loss|acc|accuracy|lr)-?(?=<d>(?![\w:=]))"  # loss0.53
     rf"|(?:(?i:top) (?=\x01 ?[:=A-Za-z]|\x01 <d>)|\x01(?=[dD][_ ]?[lL]oss)|{_LETTER})"  # top 5, 3D loss
-    r"(?:\w|(?<=[A-Za-z_@./ -])<x>|[./@+'&-](?=\w|<x>)|@|(?<=<n>)[-:]<d>(?= ?[:=]))*"
+    r"(?:\w|(?<=[A-Za-z_@./ -])<x>|[./@+'&-](?=\w|<x>)| / (?=(?:sec|second|s|step|batch)\b)|@|(?<=<n>)[-:]<d>(?= ?[:=]))*"
 )
 _RATE = rf"{_LETTER}{{1,20}}(?: ?/ ?{_LETTER}{{1,20}}){{1,2}}"
 
@@ -17,7 +17,7 @@ TOKEN = pattern(
     rf"(?s)(?P<word>(?:{_WORD})(?:\.(?= +<n>))?)|(?P<number>\+?<n>)"
     r"|(?P<separator>[\"']? *(?:(?<!:)[:=](?!:)=?>?|->|\.{3,})\s*"
     r"|(?<=[a-z])(?:[\"'], ?(?=<n>\))|,(?=<n>(?:,[A-Za-z]|$))))"  # ('loss', 0.5) and loss,0.5
-    r"|(?P<space>[ #$~\"'*]+(?<!  )(?! ))|(?P<wide>[ \t]+)|(?P<open>[\[(])|(?P<other>.)"
+    r"|(?P<space>[ #$~≈\"'*]+(?<!  )(?! )|\{(?=<n>))|(?P<wide>[ \t]+)|(?P<open>[\[(])|(?P<other>.)"
 )
 
 # After a name.
@@ -25,7 +25,7 @@ QUALIFIER = pattern(  # the (ms) of `time (ms): 5`
     r"[\[(](?:[^\s()\[\]:=,|\x00-\x05][^()\[\]:=,|\x00]{0,30}|(?<=\w\()<n>|(?i:iou|thr\w*|k)=<n>)[\])]"
     r"(?= ?[:=]| +\[? *<n>| \w+ ?[:=])"
 )
-NUMBER_VALUE = pattern(r"[\[(\"'$ ]*\+?<n>")
+NUMBER_VALUE = pattern(r"[\[({\"'$~≈ ]*\+?<n>")
 WORD_VALUE = pattern(
     r"(?:True|False|None|true|false|null|[nN]/[aA])\b|(?<==)[^\s,;|()\[\]{}]+"
     r"|\[[^\[\]]{0,200}\]|\"[^\"]{0,200}\"|'[^']{0,200}'|[~.]{0,2}/\S+"
@@ -42,14 +42,20 @@ END_OF_RANGE = pattern(r"-\x01(?![-\w])")
 BARE_POINT = pattern(r"\.(?= *[\])])")  # numpy's [41.]
 THEN_THE_VALUE = pattern(r":? +(?=<d>)")
 WHAT_IT_COUNTS = pattern(r" (?:training )?(epoch|step|iter|batch|episode|update)[a-z]*(?:\(s\))?", re.I)
+THEN_ITS_COUNTER = pattern(r" (epoch|step|iter|batch|episode|update)[a-z]*\b(?! *[:=#\[(]? *\[?<i>)", re.I)
 HOW_MANY = pattern(r" [a-z]{2,20}s(?= ?[:=] *<n>)")
 ENDS_IN_A_VALUE = pattern(r"<n>\S*\s*$")
-GLUED_COUNTER = pattern(r"(个?epoch|轮(?:训练)?)的?(?=[^\x00-\x7f])", re.I)  # 第3轮损失
-GLUED_UNIT = pattern(rf"(?:%|{_RATE}|{_LETTER}{{1,12}}|/s(?:ec)?(?:/gpu)?)(?![\w/]|<x>|[\"']?=)")
+GLUED_COUNTER = pattern(
+    r"(个?epoch|轮(?:训练)?)的?(?=[^\x00-\x7f])| (次迭代|次训练|步|轮|个epoch|个batch)", re.I
+)  # 第3轮损失
+GLUED_UNIT = pattern(
+    rf"(?:%|{_RATE}|{_LETTER}{{1,12}}|/s(?:ec)?(?:/gpu)?)(?![\w/]|<x>|[\"']?=)|[kKM](?=/<n>)"
+)
 SPACED_UNIT = pattern(
     rf" (?P<times>[kKM] )?(?P<unit>%|{_RATE}|{_LETTER}{{1,12}}(?: per (?:sec(?:ond)?|step|batch|iter\w*))?)"
     r"(?![\w/]|-[A-Za-z]{2}|<x>|[\"']? ?=|:| ?\([^()]{1,9}\):)"
 )
+SPLIT_AFTER = pattern(r" ?\((train\w*|tr|val\w*|dev|test|eval)\)", re.I)
 ANOTHER_NUMBER = pattern(r" +<n>(?! ?\w+/)")
 AVERAGE = pattern(
     r" {0,2}\( *<n> ?(?:%|[a-zA-Z]{1,3})?(?:[ ,/]+<n>(?:/s)?)? *\)"

@@ -19,13 +19,14 @@ _WORD = re.compile(
 # Names in other languages, and names written without a break, in the words that the rules below know.
 _TRANSLATIONS = {
     "loss": "损失 損失 손실 потери pérdida perdida perte verlust perda",
-    "accuracy": "准确率 準確率 正确率 精度 정확도 точность",
+    "accuracy": "准确率 準確率 正确率 精度 정확도 точность precisión précision acurácia genauigkeit",
     "lr": "学习率 学習率",
     "reward": "奖励",
     "val": "验证 驗證 検証 검증",
     "test": "测试 測試",
     "train": "训练 訓練 学習",
     "avg": "平均",
+    "current": "当前",
 }
 _SPELLED_OUT = {word: english for english, words in _TRANSLATIONS.items() for word in words.split()}
 _FOREIGN = re.compile("|".join(_SPELLED_OUT), re.IGNORECASE)
@@ -54,7 +55,7 @@ _SCORES = vocabulary(
     "prec precision recall hmean fscore psnr ssim ndcg mrr mcc em dsc srcc plcc nmi ari giou ciou"
 )
 _LOSS_TERM = re.compile(r"[lL]_[a-z]\w*|L1|learn")
-_SCORE_PHRASE = re.compile(r"\b(?:f 1|top \d+|exact match|pass \d+|r 2)\b")
+_SCORE_PHRASE = re.compile(r"\b(?:f 1|fb 1|top \d+|exact match|pass \d+|r 2)\b")
 _RETRIEVAL = re.compile(r"(?<![a-z])(?:R@|Rank-|Hits?@|HR@)\d", re.IGNORECASE)
 _NOT_A_SCORE = vocabulary("loss err error time steps grad threshold thr mixed best norm")
 _LR = re.compile(
@@ -92,6 +93,10 @@ def words_of(name: str) -> tuple[str, ...]:
         parts = _RUN_TOGETHER.fullmatch(word)
         words += parts.groups() if parts else _ABBREVIATIONS.get(word, (word,))
     return tuple(words)
+
+
+def has_a_foreign_term(text: str) -> bool:
+    return any(not term.isascii() for term in _FOREIGN.findall(text))
 
 
 def is_validation(name: str) -> bool:

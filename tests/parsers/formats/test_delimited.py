@@ -236,3 +236,25 @@ def test_any_split_and_either_path_give_the_same(seed, monkeypatch):
     singly = read("m.csv", data)
     monkeypatch.setattr(parser, "BULK_FROM_BYTES", 500)
     assert assert_any_split_agrees("m.csv", data, [seed]) == singly
+
+
+@pytest.mark.parametrize(
+    ("text", "steps"),
+    [("2.5\n1.5\n", (1, 2)), ("10 2.5\n20 1.5\n", (10, 20)), ("10, 2.5\r\n20, 1.5\r\n", (10, 20))],
+)
+def test_bare_numbers_are_named_by_their_file(text, steps):
+    assert read("val_loss.txt", text).run.all_series == {
+        "val_loss": list(zip(steps, (2.5, 1.5), strict=True))
+    }
+    assert not any(run.points for run in read("weights.txt", text).runs.values())
+
+
+def test_the_steps_of_each_episode_are_a_metric():
+    run = read("log.csv", "episode,return,steps\n1,2.5,13\n2,3.5,9\n").run
+    assert run.all_series == {"return": [(1, 2.5), (2, 3.5)], "steps": [(1, 13), (2, 9)]}
+
+
+def test_frames_count_the_steps():
+    assert read("log.csv", "reward,frame\n2.5,640\n3.5,1280\n").run.all_series == {
+        "reward": [(640, 2.5), (1280, 3.5)]
+    }

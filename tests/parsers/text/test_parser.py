@@ -175,3 +175,32 @@ def test_a_pattern_may_name_the_epoch_and_keeps_the_lines_time():
 )
 def test_a_printed_eta_counts_if_it_is_plain_and_the_whole_runs(line, seconds):
     assert TextParser(Config()).feed(f"{line}\n".encode())[-1].eta_seconds == seconds
+
+
+@pytest.mark.parametrize(
+    ("codec", "name"), [("gbk", "训练损失"), ("cp932", "損失"), ("cp949", "손실"), ("cp1251", "Потери")]
+)
+def test_a_windows_code_page_is_known_by_its_words(codec, name):
+    log = lines(f"step 1 {name}: 2.5", f"step 2 {name}: 1.5").encode(codec)
+    assert read(log).run.series(name) == [(1, 2.5), (2, 1.5)]
+
+
+def test_a_table_may_have_a_row_for_each_metric_and_a_column_for_each_split():
+    block = "Epoch {n}/9\nValidating\n         Training |  Validation\nloss   |   0.{n}  |   1.{n}\n"
+    run = read("".join(block.format(n=n) for n in (1, 2))).run
+    assert run.all_series == {"training loss": [(1, 0.1), (2, 0.2)], "validation loss": [(1, 1.1), (2, 1.2)]}
+
+
+def test_a_perplexity_with_no_counter_is_a_series():
+    run = read(lines(*(f"Progress: {n}%, Train Perplexity: {n}.5" for n in (1, 2, 3)))).run
+    assert run.all_series == {"Train Perplexity": [(1, 1.5), (2, 2.5), (3, 3.5)]}
+
+
+def test_a_configuration_printed_by_each_launch_gives_no_series():
+    log = lines(*(f"cfg.HEAD.IOU_WEIGHTS: 0.{n}" for n in (1, 2)), "step 1 loss 0.5")
+    assert list(read(log).run.all_series) == ["loss"]
+
+
+def test_a_rows_closing_time_needs_no_heading():
+    run = read(lines("epoch  loss  accuracy", "1  3.5  0.25  (26:05)", "2  2.5  0.5  (26:03)")).run
+    assert run.series("loss") == [(1, 3.5), (2, 2.5)]

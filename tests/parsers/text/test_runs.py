@@ -187,3 +187,33 @@ def test_a_false_start_does_not_cost_an_opening_number_its_place_as_the_step():
 def test_a_full_bar_that_starts_again_is_a_new_run_if_it_was_the_whole_runs(epoch, ending):
     launch = "".join(bar(n, 2) + f"{{'loss': {n}.5{epoch}}}\n" for n in (1, 2)) + ending + bar(2, 2)
     assert steps_by_run(launch * 2) == {"": [1, 2], "2": [1, 2]}
+
+
+def test_a_launch_of_one_line_is_a_run_once_an_earlier_launch_has_shown_the_pattern():
+    log = lines(*(f"epoch {epoch} loss {n}.5" for n, epoch in enumerate((1, 2, 3, 1, 1, 2))))
+    assert steps_by_run(log) == {"": [1, 2, 3], "2": [1], "3": [1, 2]}
+
+
+def test_what_is_printed_between_the_first_two_losses_is_no_opening_setting():
+    step = "loss: {n}.5, lr: 0.5, entropy: 0.25\nprompt: why\nright: 4{n}\nwrong: 5{n}\n"
+    log = "".join(
+        step.format(n=n) if n % 4 == 0 else step.format(n=n).partition("\n")[0] + "\n" for n in range(9)
+    )
+    assert steps_by_run(log) == {"": list(range(1, 10))}
+
+
+def test_an_inner_loop_that_counts_from_its_start_again_begins_no_run():
+    samples = lines(*(f"gen[{n}] reward={n}.5" for n in range(4)))
+    assert steps_by_run(steps(*range(1, 21)) + samples + samples + steps(21)) == {"": list(range(1, 22))}
+
+
+def test_steps_that_close_a_line_and_do_not_keep_rising_are_no_counter():
+    log = lines(
+        *(f"loss: 0.{n} | reward: 1.5 | steps: {length}" for n, length in enumerate((20, 31, 45, 18, 12, 33)))
+    )
+    assert steps_by_run(log) == {"": [1, 2, 3, 4, 5, 6]}
+
+
+def test_the_first_epoch_again_with_another_length_is_a_new_run():
+    log = lines(*(f"epoch {e} batch {n}/{n} loss 1.5" for n in (10, 12) for e in (1, 2, 3)))
+    assert steps_by_run(log) == {"": [10, 20, 30], "2": [12, 24, 36]}

@@ -334,3 +334,14 @@ def test_a_heading_or_a_rows_first_cell_may_say_which_data_was_used(epoch):
 def test_bars_near_their_end_are_not_one_bar_that_spans_epochs():
     log = (f"Epoch: {epoch}\n" + bar(count, 20, ", loss=1.5") for epoch, count in ((1, 18), (3, 19)))
     assert steps_of(read(lines(*log)).run, "loss") == [18, 59]
+
+
+def test_values_take_the_nearest_of_two_lines_that_give_only_a_step():
+    block = "t_env: {early} / 900\nthe recent stats | t_env: {late}\nloss: 0.{late} reward: 1.5\n"
+    log = "".join(block.format(early=10 * n, late=10 * n + 5) for n in range(1, 5))
+    assert steps_of(read(log).run, "loss") == [15, 25, 35, 45]
+
+
+def test_a_cycle_of_plain_values_takes_the_step_that_heads_it():
+    log = "".join(f"REPORT\n  Batch = {n}00\n  alpha = 0.{n}\n  Fit = {n}.5%\n" for n in range(1, 7))
+    assert steps_of(read(log).run, "Fit") == [100, 200, 300, 400, 500, 600]

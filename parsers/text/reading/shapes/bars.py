@@ -25,13 +25,14 @@ _TQDM = (
     pattern(rf"(?P<count><n>)(?P<times>[kMG]?)(?:[A-Za-z]{{1,9}}|/(?P<total><n>)){_TIMES}"),
 )
 _KERAS = pattern(
-    rf"{_COUNT} (?:━ (?!<n>/|<n>%)|\[=\] (?:- )?|- (?=<n>m?s\b))"
+    rf"(?<![Ee]poch )(?<![Ee]poch: ){_COUNT} (?:━ (?!<n>/|<n>%)|\[=\] (?:- )?|- (?=<n>m?s\b))"
     rf"(?:ETA: [\x01:s]+|<n>m?s|{_CLOCK})?(?: -)?(?: {_RATE})?"
 )
 _RICH = pattern(  # and Ultralytics
     rf"(?:<n>% )?[━╸╺─]+ +(?:<n>% +)?{_COUNT}(?: +(?P<elapsed>{_CLOCK}) . (?:\x01 days?, )?[-:\x01]+)?"
     rf"(?: +{_RATE})?(?: <n>s|(?: {_CLOCK}))?(?:<[\x01\x02:s]+)?"
 )
+_GLUED_TO_KERAS = pattern(r"s/step(?=[A-Z\[])|ETA: [\x01:s]+(?=\[)")
 _MOST_IN_A_LINE = 32  # where the carriage returns were lost; the last ones are read
 _BRACKET = re.compile(r"[\[\]]")
 _STEP_UNITS = re.compile(
@@ -44,6 +45,8 @@ _CHORES = re.compile(
 
 
 def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
+    if sketch.text.count("[=]") > _MOST_IN_A_LINE:
+        sketch.rub_out(0, len(sketch.text.rsplit("[=]", _MOST_IN_A_LINE + 1)[0]) + 3, " ")
     if sketch.text.count(" [\x01:") > _MOST_IN_A_LINE:
         older = sketch.text.rsplit(" [\x01:", _MOST_IN_A_LINE + 1)[0]
         sketch.rub_out(0, max(len(older) + 2, sketch.text.find("]", len(older)) + 1), " ")
@@ -55,13 +58,16 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
             return [Template()]  # caught half-written, or half written over
     elif "/" in text and ("━" in text or "─" in text or "[=]" in text or " - " in text):
         bar, end = _KERAS.search(text) or _RICH.search(text), len(text)
+        if bar and bar.re is _KERAS and (glued := _GLUED_TO_KERAS.search(text, bar.start())):
+            bar, end = _KERAS.search(text, 0, glued.end()), glued.end()
     if not bar or end is None:
         return []
     rest = sketch.text[end:]
     sketch.text = text[:end]
     templates = _read_bar(sketch, prefix, bar)
     if rest.strip("] "):
-        sketch.start, sketch.text = end + 1, " " * (end + 1) + rest[1:]
+        end += rest[0] == "]"
+        sketch.start, sketch.text = end, " " * end + text[end:]
         later = take_prefix(sketch)
         later.stamp, later.rank = (
             later.stamp or prefix.stamp,
@@ -178,6 +184,7 @@ SHAPE = Shape(
         " 10%|█  | 1/10 [00:01<00:09, 1.00it/s]{'loss': 2.5}": {"step": 1, "it/s": 1, "loss": 2.5},
         " 7/30 ━━━━━━━━━━━━━━━━━━━━ 2s 85ms/step - loss: 0.75": {"step": 7, "loss": 0.75, "step time": 85},
         " 2/8 [=====>........................] - ETA: 1:05 - loss: 9.5": {"step": 2, "loss": 9.5},
+        "[Evaluating] 3/3 [==========] 1.5s/stepIter: 10, Val Loss: 1.25": {"step": 10, "Val Loss": 1.25},
         "Epoch 0:  1%|█ | 8/900 [00:09<17:01, loss=3.5, global_step=7.0]": {
             "epoch": 0,
             "step": 7,

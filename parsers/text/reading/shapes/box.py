@@ -6,7 +6,7 @@ from runtop.parsers.text.reading.sketch import DECIMAL, Sketch, pattern
 from runtop.parsers.text.template import Cell, Template
 
 _LINE = pattern(
-    r"[\s\x00]*[|│] (?P<indent> *+)(?P<name>[^\W\d][^|│]{0,80}+)[|│] *+"
+    r"[\s\x00]*[|│] (?P<indent> *+)(?P<name>(?:[%#] ?)?[^\W\d][^|│]{0,80}+)[|│] *+"
     r"(?:(?P<number><n>)|(?P<word>[^|│\x01-\x04]{0,40}+)) *+[|│]\s*"
 )
 

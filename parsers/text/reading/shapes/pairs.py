@@ -16,7 +16,7 @@ from runtop.parsers.text.template import Template, Weight
 _SOURCE_CODE = pattern(
     r"[\s\x00]*(?:(?:def|class|return|import|from|if|elif|for|while|assert|raise|with|print|export|echo)"
     r"[ (].*[:)=]"
-    r"|self\.|File \"|\+{1,3} \w|# [a-z](?!\w*: +<d>)"
+    r"|self\.|File \"|(?:\+{1,3} \w|# [a-z])(?![\w ]{0,40}: +<d>)"
     r"|\([\w\x01-]{1,60}\): [A-Z]\w*(?:\x01\w*)?\(|\(\x01-\x01\): )"
 )
 # Namespace(lr=0.1, ...) and Dropout(p=0.1) say how things were set up.
@@ -135,6 +135,48 @@ SHAPE = Shape(
         "fold[2/5] epoch[4/90] loss: 2.5": {"epoch": 4, "loss": 2.5},
         "count: 270, loss:4.5": {"step": 270, "loss": 4.5},
         "train loss: 50%[*****->.....]0.75": {"train loss": 0.75},
+        "epoch: {2/30}, step: {1/8}, loss : {1.5}, speed=~20.5 img/s": {
+            "epoch": 2,
+            "step": 1,
+            "loss": 1.5,
+            "speed": 20.5,
+        },
+        "9: 2.5, 2.75 avg, 0.001 rate, 0.5 seconds": {
+            "step": 9,
+            "loss": 2.5,
+            "avg": 2.75,
+            "rate": 0.001,
+            "time": 0.5,
+        },
+        "round:2 step:16/60, loss:9.5": {"epoch": 2, "step": 16, "loss": 9.5},
+        "3/10 epoch G_loss : 4.5": {"epoch": 3, "G_loss": 4.5},
+        "Fold 1 Epoch 3 Batch 10 Loss 0.5": {"epoch": 3, "step": 10, "Loss": 0.5},
+        "step 1.5k/10k loss 0.5": {"step": 1500, "loss": 0.5},
+        "iter: 7, time (data): 0.25 (0.01) G/loss_id: 1.5": {"step": 7, "time": 0.25, "G/loss_id": 1.5},
+        "epoch: 0/3, acc_iter=50, cur_iter=49/90, loss=6.5": {"epoch": 0, "step": 50, "loss": 6.5},
+        "+ Validation accuracy: 0.25": {"Validation accuracy": 0.25},
+        "The result of the small net with Adam is test acc: 76.5%": {"test acc": 76.5},
+        "The loss of epoch 3 is 0.5": {"epoch": 3, "loss": 0.5},
+        "Epoch 3: loss 0.5 -> val 0.75": {"epoch": 3, "loss": 0.5, "val loss": 0.75},
+        "epoch 3 : 0.5 0.75": {"epoch": 3, "value 1": 0.5, "value 2": 0.75},
+        "Epoch 3/10 - 45s - loss: 0.5": {"epoch": 3, "loss": 0.5},
+        "05/06 07:08:09 PM valid_acc 49.5": {"valid_acc": 49.5},
+        "2031-05-06 07:08:09 INFO  Fitter$:251 - [Iteration 12] loss is 0.25": {"step": 12, "loss": 0.25},
+        "2031-05-06 07:08:09,123 INFO [fit.py:9] (0/4) Epoch 1, validation: loss=0.5": {
+            "epoch": 1,
+            "val_loss": 0.5,
+        },
+        "step 4 loss: 2.5 /env/optim.py:82: UserWarning: call 2 came before call 1": {"step": 4, "loss": 2.5},
+        "第 3 次迭代, loss: 0.5": {"step": 3, "loss": 0.5},
+        "当前Batch：10/60 | 当前epoch:0/5 | 当前损失值：9.5": {"epoch": 0, "step": 10, "当前损失值": 9.5},
+        "epoch 2 | loss 0.5 (train), 0.75 (dev) | mean_rank 7.5": {
+            "epoch": 2,
+            "train loss": 0.5,
+            "dev loss": 0.75,
+            "mean_rank": 7.5,
+        },
+        "This epoch took 90.5 s": {"epoch time": 90.5},
+        "Iteration: 8, samples / sec: 420.5": {"step": 8, "samples / sec": 420.5},
         "轮次: 3，训练损失：0.5": {"epoch": 3, "训练损失": 0.5},
     },
 )

@@ -2,7 +2,7 @@
 
 import re
 
-from runtop.model.roles import role_of, vocabulary
+from runtop.model.roles import is_training, is_validation, role_of, vocabulary
 from runtop.parsers.counters import is_epoch, step_rank
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.shape import Shape
@@ -13,12 +13,13 @@ _WALLS = "|│┃║\t,;"
 _PIECE = re.compile(rf"[^\s\x00{_WALLS}]+")
 _WIDE_PIECE = re.compile(rf"[^\s\x00{_WALLS}]+(?: [^\s\x00{_WALLS}]+)*")
 _VALUE = pattern(r"\[?\+?(?P<number><n>)(?:/(?P<total><i>))?(?P<unit>%|[A-Za-z]{1,3})?[\]*]?")
-_BLANK = pattern(r"\x01:\x01(?::<n>)?|-+|N/?A|n/a|None|No|log|[*+✓]|(?:<n>[hms]){2,3}")
+_BLANK = pattern(r"\(?\x01:\x01(?::<n>)?\)?|-+|N/?A|n/a|None|No|log|[*+✓]|(?:<n>[hms]){2,3}")
 _NAME = pattern(r"[#(]?[^\W\d][^:={}\"]{0,40}(?::\.?<n>)?")
 _NOT_TABULAR = pattern(r"[^\x01\x00][:=](?!(?<=@\.\x01:)|(?<=@\x02:))|[{\"]")  # but for mAP@.5:.95
 _DECIMAL_COMMA = pattern(r"<i>[ \t;|]+\x01,<n>(?:[ \t;|]|$)")
 _COMMENTED_HEADER = re.compile(r" *# *(?=(?:step|epoch|iter)\w*\s)", re.IGNORECASE)
 _ROW_OF_LISTS = pattern(r"\s*+<i>(?:\s++\[[\x02, ]*+\])+\s*")
+_NAMED_ROW = pattern(r" *([^\W\d][\w\x01@/-]{0,60}) *[|\t] *(<d>|N/A) *[|\t] *(<d>|N/A) *")
 _REST_OF_A_LIST = pattern(r",[\x02, ]*+\]|\[\]")  # its first value stands for it
 SUBJECTS = vocabulary("all train val valid validation test mean total")  # of rows about the whole model
 _MOST_COLUMNS = 200
@@ -44,6 +45,13 @@ def read_span(sketch: Sketch, start: int, end: int, prefix: Prefix | None = None
     if not 2 <= len(pieces) <= _MOST_COLUMNS:
         return None
     stamp, rank = (prefix.stamp, prefix.rank) if prefix else (None, None)
+    if (named := _NAMED_ROW.fullmatch(text, start, end)) and named[1].lower() not in SUBJECTS:
+        values = (
+            Cell("", sketch.slot(named.start(n)), None, True) if named[n] == DECIMAL else Cell("")
+            for n in (2, 3)
+        )
+        name = Cell(sketch.excerpt(*named.span(1)))
+        return Template("cells", "table", cells=(name, *values), stamp=stamp, rank=rank)
     if cells := _cells(sketch, pieces):
         if _DECIMAL_COMMA.search(text, start, end):
             return Template(commas=Commas.DECIMAL)
@@ -83,6 +91,8 @@ def _cells(sketch: Sketch, pieces: list[re.Match[str]]) -> tuple[Cell, ...]:
 
 def _heads_a_table(names: list[str], *, is_spaced: bool) -> bool:
     counters = sum(is_epoch(name) or step_rank(name) is not None for name in names)
+    if len(names) == 2 and is_spaced and is_training(names[0]) and is_validation(names[1]):
+        return True
     roles = sum(role_of(generic(name)) is not None for name in names)
     if not is_spaced:
         return (
@@ -100,6 +110,8 @@ SHAPE = Shape(
     {
         "epoch     train_loss  valid_loss  accuracy  time": {},
         "3         0.51        0.62        0.81      00:14": {},
+        "          Training |  Validation": {},
+        "loss     |     2.5  |     N/A": {},
         "| Step | Training Loss |": {},
         "|  500 |      1.250000 |": {},
     },
