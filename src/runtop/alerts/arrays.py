@@ -1,8 +1,7 @@
-"""Small array helpers. numpy's own median and quantile cost ten times as much on short arrays."""
+"""Small array helpers. On short arrays, numpy's own functions for these cost three to ten times as much."""
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -31,9 +30,36 @@ def quantile(ordered: Floats, share: float) -> float:
     return float(ordered[round(share * (len(ordered) - 1))])
 
 
+def in_order(values: Floats) -> Floats:
+    ordered = values.copy()
+    ordered.sort()
+    return ordered
+
+
 def median(values: Floats) -> float:
-    ordered = np.sort(values)
-    return float(ordered[len(ordered) // 2]) / 2 + float(ordered[(len(ordered) - 1) // 2]) / 2
+    ordered, count = in_order(values), len(values)
+    return float(ordered[count // 2]) / 2 + float(ordered[(count - 1) // 2]) / 2
+
+
+def highest(values: Floats) -> float:
+    return float(values[values.argmax()])
+
+
+def lowest(values: Floats) -> float:
+    return float(values[values.argmin()])
+
+
+def any_true(mask: Mask) -> bool:
+    return bool(np.count_nonzero(mask))
+
+
+def all_true(mask: Mask) -> bool:
+    return int(np.count_nonzero(mask)) == len(mask)
+
+
+def changes(values: Floats, before: float) -> Floats:
+    """How much each value exceeds the one before it."""
+    return values - np.concatenate(([before], values[:-1]))
 
 
 def select(points: Points, which: Mask | Ints, values: Floats | None = None) -> Points:
@@ -53,15 +79,21 @@ def last_of(points: Points, count: int) -> Points:
     """The newest points, in arrays that do not keep a large batch alive."""
     if len(points) <= count + 8:
         return points[-count:]
-    kept = select(points, np.arange(len(points) - count, len(points)))
-    return replace(
-        kept, steps=_narrowed(kept.steps), offsets=_narrowed(kept.offsets), lines=_narrowed(kept.lines)
+    return Points(
+        points.metric,
+        _narrowed(points.steps[-count:]),
+        points.values[-count:].copy(),
+        None if points.times is None else points.times[-count:].copy(),
+        None if points.offsets is None else _narrowed(points.offsets[-count:]),
+        None if points.lines is None else _narrowed(points.lines[-count:]),
+        rank=points.rank,
     )
 
 
-def _narrowed(column: Any) -> Any:
-    """A thousand runs keep a dozen tails each. `join` widens them again."""
-    return column if column is None or np.abs(column).max() >= 1 << 31 else column.astype(np.int32)
+def _narrowed(column: Ints) -> Any:
+    """A copy. A thousand runs keep a dozen tails each, and `join` widens them again."""
+    narrow = column.astype(np.int32)
+    return column.copy() if any_true(narrow != column) else narrow
 
 
 def join(earlier: Points | None, later: Points) -> Points:

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from runtop.alerts.arrays import join, last_of, select
+from runtop.alerts.arrays import all_true, join, last_of, select
 from runtop.alerts.rule import Rule
 from runtop.model.batch import Points
 
@@ -34,7 +34,7 @@ class BlockRule(Rule):
 
     def observe(self, points: Points) -> None:
         finite = np.isfinite(points.values)
-        if not finite.all():
+        if not all_true(finite):
             points = select(points, finite)
         seen = join(self.tail, points)
         start, end = len(seen) - len(points), len(seen)
@@ -48,6 +48,7 @@ class BlockRule(Rule):
                 self.block_size = min(max(self.count // 16, self.smallest_block), self.largest_block)
                 self._room = self.block_size
             start = stop
+        self.settle()
         self.tail = last_of(seen, min(self.look_back, LOOK_BACK))
 
     def judge(self, seen: Points, start: int, stop: int) -> None:
@@ -56,3 +57,6 @@ class BlockRule(Rule):
     @abstractmethod
     def learn(self, seen: Points, stop: int) -> None:
         """A block of `block_size` points ends just before `stop`."""
+
+    def settle(self) -> None:
+        """Finish what `learn` has put off. Most blocks of a backlog are too calm to need exact limits."""

@@ -2,7 +2,8 @@
 
 import posixpath
 from collections.abc import Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from runtop.alerts.incident import Incident
 from runtop.model.context import Checkpoint, RunContext

@@ -1,21 +1,21 @@
 """What one rule has seen in one file. Incidents that are the same event become one alert."""
 
 import math
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from runtop.model.alert import Alert
 from runtop.model.batch import Place, Points
 from runtop.model.kinds import AlertKind, Fact, Severity
 
 
-@dataclass(frozen=True, slots=True)
-class Incident:
+class Incident(Struct, frozen=True):
     kind: AlertKind
     severity: Severity
     place: Place  # where it began
     message: str
     detail: str = ""
-    evidence: dict[str, Fact] = field(default_factory=dict)
+    evidence: dict[str, Fact] = {}
     metric: str | None = None
     file: str | None = None
     active: bool = True

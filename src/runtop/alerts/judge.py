@@ -1,9 +1,9 @@
 """Runs the rules over what one file says about one run."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from runtop.alerts.errors.episodes import Episodes
 from runtop.alerts.errors.sightings import Sightings
@@ -21,8 +21,7 @@ _MOST_EVALUATIONS = 4  # series whose steps say when the run evaluated
 _CHUNK = 1 << 16  # points at a time, so that temporary arrays stay in the processor's cache
 
 
-@dataclass(slots=True)
-class _Series:
+class _Series(Struct):
     subject: Subject
     rules: list[Rule]
     cursor: Cursor

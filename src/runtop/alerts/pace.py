@@ -1,7 +1,8 @@
 """How often a run writes."""
 
-from dataclasses import dataclass
 from statistics import median
+
+from msgspec import Struct
 
 from runtop.alerts.case import Case
 from runtop.alerts.rules.gaps import Gaps
@@ -11,8 +12,7 @@ _FEWEST_GAPS = 4
 _LONGEST_BELIEVED_SECONDS = 1800.0  # past this, a printed step time is more likely a total
 
 
-@dataclass(frozen=True, slots=True)
-class Pace:
+class Pace(Struct, frozen=True):
     usual: float | None  # seconds between writes
     longest: float
 

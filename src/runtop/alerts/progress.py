@@ -1,10 +1,12 @@
 """How far the training in one file has come, and when it was busy with something else."""
 
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
+from msgspec import Struct
 
+from runtop.alerts.arrays import any_true
 from runtop.alerts.incident import place_of
 from runtop.model.batch import Notice, Place, Points
 
@@ -12,8 +14,7 @@ _BUSY_STEPS_KEPT = 1024
 _POINTS_BETWEEN_RESTARTS = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Position:
+class Position(Struct, frozen=True):
     """The newest point of a series."""
 
     file: str
@@ -37,7 +38,7 @@ class Cursor:
         steps, last = points.steps, self.position
         previous = int(steps[0]) if last is None else last.place.step or 0
         found = []
-        if steps[0] < previous or (len(steps) > 1 and (steps[1:] < steps[:-1]).any()):
+        if steps[0] < previous or (len(steps) > 1 and any_true(steps[1:] < steps[:-1])):
             before = np.concatenate(([previous], steps[:-1]))
             backs = np.flatnonzero(steps < before)
             # Steps that keep going back are jumbled lines, not restarts.

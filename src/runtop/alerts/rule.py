@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from runtop.alerts.incident import Incident
 from runtop.model.alert_settings import AlertSettings
@@ -18,8 +20,7 @@ if TYPE_CHECKING:
 INCIDENTS_KEPT = 20  # by each rule, for each series
 
 
-@dataclass(frozen=True, slots=True)
-class Subject:
+class Subject(Struct, frozen=True):
     """The series that a rule watches."""
 
     file: str

@@ -1,6 +1,6 @@
 """Whether a run that has not failed is running, stalled, finished or just old."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from runtop.alerts.case import Case
 from runtop.alerts.incident import Incident, at_step
@@ -18,8 +18,7 @@ _OVERDUE_SECONDS = 60.0
 _WRITER_GONE_SECONDS = 5.0
 
 
-@dataclass(frozen=True, slots=True)
-class Standing:
+class Standing(Struct, frozen=True):
     state: State
     recheck_in: float | None = None
     incident: Incident | None = None

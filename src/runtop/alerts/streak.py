@@ -1,11 +1,11 @@
 """Rules for which each point is plainly good or bad."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
-from runtop.alerts.arrays import Mask, first_true, streaks
+from runtop.alerts.arrays import Mask, any_true, first_true, streaks
 from runtop.alerts.incident import Incident, place_of
 from runtop.alerts.rule import Rule
 from runtop.model.batch import Floats, Ints, Place, Points
@@ -14,8 +14,7 @@ _CALM_POINTS = 3
 _MOST_RELAPSES = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Onset:
+class Onset(Struct, frozen=True):
     """The first of some bad points in a row, and the good one before it."""
 
     place: Place
@@ -50,7 +49,7 @@ class StreakRule(Rule):
 
     def observe(self, points: Points) -> None:
         bad = self.is_bad(points.values)
-        if self.history.current or bad.any():
+        if self.history.current or any_true(bad):
             self._follow(points, bad)
         else:
             self._bad, self.onset = 0, None

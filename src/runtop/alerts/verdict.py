@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from runtop.alerts.case import Case
 from runtop.alerts.checkpoints import with_checkpoint
@@ -32,8 +32,7 @@ _PRECEDENCE = {kind: place for place, kind in enumerate(_KIND_ORDER)}
 _PAUSES = ("evaluating", "checkpoint")
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(Struct, frozen=True):
     state: State
     alerts: tuple[Alert, ...]  # oldest first
     recheck_in: float | None  # seconds until the clock alone could change it

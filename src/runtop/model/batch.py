@@ -82,6 +82,10 @@ class Points:
             self.from_bar,
         )
 
+    def with_values(self, values: Floats) -> Points:
+        """Only the columns and the rank carry over, since the rest described the old values."""
+        return Points(self.metric, self.steps, values, self.times, self.offsets, self.lines, rank=self.rank)
+
 
 @dataclass(frozen=True, slots=True)
 class Place:

@@ -1,20 +1,19 @@
 """What the rules need to know about a run beyond its points and notices."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from runtop.model.machine import Job
 
 
-@dataclass(frozen=True, slots=True)
-class Checkpoint:
+class Checkpoint(Struct, frozen=True):
     path: str
     step: int | None
     time: float
 
 
-@dataclass(frozen=True, slots=True)
-class RunContext:
+class RunContext(Struct, frozen=True):
     now: float  # Unix seconds
     silent_for: float  # seconds since any of its files grew; immune to clock steps once seen growing
     seen_growing: bool = False
@@ -26,4 +25,4 @@ class RunContext:
     total_steps: int | None = None
     main_loss: str | None = None  # its `series_key`
     checkpoints: tuple[Checkpoint, ...] = ()
-    written_at: Mapping[str, float] = field(default_factory=dict)  # modification time, by `Judge.file`
+    written_at: Mapping[str, float] = {}  # modification time, by `Judge.file`

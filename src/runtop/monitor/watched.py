@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import replace as replace_context
 
 from msgspec.structs import replace
 
@@ -77,7 +76,7 @@ class WatchedRun:
         verdict = decide(judges, context, settings, held)
         if any(alert.kind in _KINDS_THAT_NAME_A_CHECKPOINT for alert in verdict.alerts):
             # Finding them costs a walk of the folder, so healthy runs are spared it.
-            context = replace_context(context, checkpoints=surroundings.checkpoints_of(run))
+            context = replace(context, checkpoints=surroundings.checkpoints_of(run))
             verdict = decide(judges, context, settings, held)
         is_live = verdict.state in LIVE_STATES
         if context.seen_growing and context.step is not None:
@@ -198,7 +197,7 @@ class WatchedRun:
     ) -> Iterable[Alert]:
         if not behind:
             return ()
-        ended = replace_context(context, superseded=True, seen_growing=False, writer_alive=None, job=None)
+        ended = replace(context, superseded=True, seen_growing=False, writer_alive=None, job=None)
         alerts = decide([self.feeds[track].judge for track in behind], ended, settings).alerts
         told = {(alert.kind, alert.step) for alert in self.current_alerts if not alert.active}  # by a console
         return [

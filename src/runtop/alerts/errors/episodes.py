@@ -1,6 +1,7 @@
 """Groups the error lines of one file: those with no training between them tell of one failure."""
 
-from dataclasses import dataclass, replace
+from msgspec import Struct
+from msgspec.structs import replace
 
 from runtop.model.batch import Notice, Place
 
@@ -13,8 +14,7 @@ _LAUNCHER_REPORT_BYTES = 1 << 18
 _UNRELATED_SECONDS = 3 * 3600.0
 
 
-@dataclass(frozen=True, slots=True)
-class Episode:
+class Episode(Struct, frozen=True):
     file: str
     notices: tuple[Notice, ...]  # the first of each sort
     last: Place

@@ -1,8 +1,10 @@
 """A run's failures across its files: which it died of, and which it came through."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
 from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from runtop.alerts.case import Case
 from runtop.alerts.errors.causes import first_cause, incident_of
@@ -25,8 +27,7 @@ _BY_JOB_STATE = {
 }
 
 
-@dataclass(frozen=True, slots=True)
-class Failures:
+class Failures(Struct, frozen=True):
     incidents: dict[str, Incident]  # by key
     has_failed: bool
     recheck_in: float | None = None

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, cast
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from runtop.alerts.incident import Incident, at_step
 from runtop.model.alert_settings import AlertSettings
@@ -20,8 +23,7 @@ _PERSISTENT = 50  # lines from one rank
 _ENDED_KEPT = 20
 
 
-@dataclass(frozen=True, slots=True)
-class _Spell:
+class _Spell(Struct, frozen=True):
     first: Notice
     last: Place
     count: int = 1
@@ -36,9 +38,9 @@ class Sightings:
 
     def note(self, notice: Notice) -> None:
         if notice.custom:
-            self._add(replace(notice, kind="custom", detail=notice.custom))
+            self._add(dataclasses.replace(notice, kind="custom", detail=notice.custom))
         if notice.kind == "overflow":
-            self._add(notice if notice.detail == "minimum" else replace(notice, detail=""))
+            self._add(notice if notice.detail == "minimum" else dataclasses.replace(notice, detail=""))
         elif notice.kind == "custom" or (notice.kind == "nonfinite" and not notice.fatal):
             self._add(notice)
 

@@ -1,8 +1,8 @@
 """Judge a machine's GPU readings, for the machine and for each run on it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from runtop.alerts.machine import wording
@@ -19,8 +19,7 @@ _SLOWDOWNS_REMEMBERED = 100  # of a run
 _EXPLAINED_KINDS = ("throughput_drop", "straggler", "stall")
 
 
-@dataclass(slots=True)
-class _Slowdown:
+class _Slowdown(Struct):
     usual: dict[str, float]  # each GPU's use before it, which a long slowdown would otherwise wear away
     observation: str = ""
 

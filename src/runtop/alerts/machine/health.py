@@ -1,7 +1,8 @@
 """What is wrong with a machine's GPUs, whoever uses them: `gpu_lost` and `gpu_throttle`."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from runtop.alerts.machine import wording
 from runtop.model.alert import Alert
@@ -12,8 +13,7 @@ _THROTTLED_SECONDS = 10.0
 _CALM_SECONDS = 60.0
 
 
-@dataclass(slots=True)
-class _Spell:
+class _Spell(Struct):
     gpu: Gpu  # as last seen throttled
     throttled_for: float = 0.0
     calm_for: float = 0.0

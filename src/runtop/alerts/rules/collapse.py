@@ -1,7 +1,8 @@
 """The main loss stuck at exactly 0."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from runtop.alerts.arrays import Mask
 from runtop.alerts.case import Case

@@ -3,9 +3,10 @@
 import math
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 from statistics import median as median_of
+
+from msgspec.structs import replace
 
 from runtop.alerts.arrays import median
 from runtop.alerts.blocks import LOOK_BACK, BlockRule

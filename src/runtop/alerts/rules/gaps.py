@@ -3,11 +3,11 @@
 import math
 from array import array
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
-from runtop.alerts.arrays import median
+from runtop.alerts.arrays import changes, highest, median
 from runtop.alerts.blocks import BlockRule
 from runtop.alerts.case import Case
 from runtop.alerts.incident import Incident, place_of
@@ -47,13 +47,13 @@ class Gaps(BlockRule):
         if points.times is None:
             self._last_time = math.nan
             return
-        gaps = np.diff(points.times, prepend=self._last_time)
+        gaps = changes(points.times, self._last_time)
         self._last_time = float(points.times[-1])
-        super().observe(replace(points, values=gaps))
+        super().observe(points.with_values(gaps))
 
     def judge(self, seen: Points, start: int, stop: int) -> None:
         gaps = seen.values[start:stop]
-        longest = float(gaps.max())
+        longest = highest(gaps)
         if longest > self._limit:
             for index in np.flatnonzero(gaps > self._limit):
                 self._note(seen, start + int(index))

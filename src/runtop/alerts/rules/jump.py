@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from runtop.alerts.arrays import first_true, median, quantile, streaks
+from runtop.alerts.arrays import first_true, highest, in_order, lowest, median, quantile, streaks
 from runtop.alerts.blocks import BlockRule
 from runtop.alerts.incident import Incident, place_of
 from runtop.model.batch import Floats, Points
@@ -45,15 +45,18 @@ class Jump(BlockRule):
         super().forget()
         self.opening = math.nan  # the level at which the series began
         self._level = self._alone = self._in_a_row = math.inf
+        self._unweighed: Floats | None = None  # the window whose noise has yet to raise the limits
         self._peaks = array("d")  # of quiet blocks, over their level
         self._block_peak = self._spike_peak = -math.inf
         self._disturbed = False
         self._high = self._calm = self._calm_needed = 0
 
     def judge(self, seen: Points, start: int, stop: int) -> None:
-        highest = float(seen.values[start:stop].max())
-        self._block_peak = max(self._block_peak, highest)
-        if highest <= self._in_a_row and not self.history.current:
+        peak = highest(seen.values[start:stop])
+        self._block_peak = max(self._block_peak, peak)
+        if peak > self._in_a_row or self.history.current:
+            self.settle()
+        if peak <= self._in_a_row and not self.history.current:
             self._high = 0
             return
         while start < stop:
@@ -130,22 +133,27 @@ class Jump(BlockRule):
             return
         size = min(max(self.count // 2, _FEWEST_POINTS), _WINDOW, self.count)
         window = seen.values[stop - size : stop]
-        ordered = np.sort(window)
-        middle = quantile(ordered, 0.5)
         if math.isnan(self.opening) and self.count >= _FEWEST_POINTS:
-            self.opening = middle
+            self.opening = quantile(in_order(window), 0.5)
         level = median(window[-max(size // 4, 5) :])
         is_warming_up = self.count < _FEWEST_POINTS or (size < _YOUNG_POINTS and level > 1.1 * self.opening)
-        if is_warming_up or min(quantile(ordered, 0.1), level) <= 0:
+        if is_warming_up or level <= 0 or (lowest(window) <= 0 and quantile(in_order(window), 0.1) <= 0):
             # Before the noise is known, or too near zero for ratios, only an explosion counts.
-            reach = float(np.abs(window).max()) or math.inf
+            reach = highest(np.abs(window)) or math.inf
             self._level, self._alone = level, reach * self.factor * _EXPLOSION
-            self._in_a_row = self._alone
+            self._in_a_row, self._unweighed = self._alone, None
             return
         self._peaks.append(peak / level)
         del self._peaks[:-_PEAKS_KEPT]
+        self._level, self._in_a_row, self._unweighed = level, level * (1 + (self.factor - 1)), window
+
+    def settle(self) -> None:
+        window, self._unweighed = self._unweighed, None
+        if window is None:
+            return
+        ordered, size, level = in_order(window), len(window), self._level
         # Few points understate the noise as often as not.
-        sigma = math.log(quantile(ordered, 0.84) / middle)
+        sigma = math.log(quantile(ordered, 0.84) / quantile(ordered, 0.5))
         if size < _YOUNG_POINTS and ordered[0] > 0:
             jitter = _jitter(window)
             sigma = min(max(sigma, jitter), 2 * jitter)  # the steep fall at the start is not noise
@@ -159,7 +167,7 @@ class Jump(BlockRule):
             by_noise = by_noise[0], max(by_noise[1], min(6 * (self.factor - 1), 2))
         in_a_row = max(self.factor - 1, least, 1.4 * usual_rise, by_noise[0])
         alone = max(2 * (self.factor - 1), 2 * least, 3 * usual_rise, by_noise[1])
-        self._level, self._in_a_row, self._alone = level, level * (1 + in_a_row), level * (1 + alone)
+        self._in_a_row, self._alone = level * (1 + in_a_row), level * (1 + alone)
 
 
 def _jitter(values: Floats) -> float:

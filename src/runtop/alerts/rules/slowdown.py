@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from runtop.alerts.arrays import first_true, median, quantile
+from runtop.alerts.arrays import first_true, highest, in_order, lowest, median, quantile
 from runtop.alerts.blocks import LOOK_BACK, BlockRule
 from runtop.alerts.incident import Incident, place_of
 from runtop.alerts.rule import Subject
@@ -34,11 +34,19 @@ class Slowdown(BlockRule):
         # As many from each block, so the early run weighs most and a slow decline is not absorbed.
         self._samples = np.empty(0)
         self._usual = self._limit = math.inf
+        self._cheapest = math.inf  # of all samples so far
+        self._is_rough = False  # `_limit` is only the least that it could be, and `_usual` is out of date
         self._span = _SHORTEST
         self._since = 0  # points since an incident began or ended
         self._disturbed = False
 
     def judge(self, seen: Points, start: int, stop: int) -> None:
+        if not self.history.current:
+            span = min(self._span * (self.history.raised + 1), LOOK_BACK)
+            if highest(seen.values[max(start - span + 1, 0) : stop]) <= self._limit:
+                self._since += stop - start
+                return
+        self.settle()
         while start < stop:
             slow = self.history.current is not None
             self._disturbed |= slow
@@ -83,17 +91,25 @@ class Slowdown(BlockRule):
         if self.count > 2 * self.fewest_points and block[-1] > self._limit and block[-2] > self._limit:
             return  # a slowdown may be under way
         picked = block[:: math.ceil(len(block) / _SAMPLES_A_BLOCK) | 1]
-        samples = self._samples = np.concatenate((self._samples, picked))[-_SAMPLES_KEPT:]
+        self._samples = np.concatenate((self._samples, picked))[-_SAMPLES_KEPT:]
+        self._cheapest = min(self._cheapest, lowest(picked))
         if self.count < self.fewest_points:
             return
-        # The recent samples matter where the run has become faster.
-        ordered = min(
-            np.sort(samples), np.sort(samples[-_RECENT_SAMPLES:]), key=lambda each: each[len(each) // 2]
-        )
-        self._usual = quantile(ordered, 0.5)
-        spread = self._usual / quantile(ordered, 0.2)
-        by_setting = self._usual / (1 - self.settings.throughput_drop_percent / 100)
-        self._limit = max(by_setting, self._usual * spread * spread, quantile(ordered, 0.8))
+        self._limit, self._is_rough = self._too_slow_for(self._cheapest), True
         # A bar smooths its rate, so one pause lowers it for many steps.
         span = max(math.isqrt(self.count), _SHORTEST)
         self._span = min(4 * span, 2 * _LONGEST) if self.subject.from_bar else min(span, _LONGEST)
+
+    def settle(self) -> None:
+        if not self._is_rough:
+            return
+        self._is_rough = False
+        # The recent samples matter where the run has become faster.
+        every, recent = in_order(self._samples), in_order(self._samples[-_RECENT_SAMPLES:])
+        ordered = min(every, recent, key=lambda each: each[len(each) // 2])
+        self._usual = usual = quantile(ordered, 0.5)
+        spread = usual / quantile(ordered, 0.2)
+        self._limit = max(self._too_slow_for(usual), usual * spread * spread, quantile(ordered, 0.8))
+
+    def _too_slow_for(self, cost: float) -> float:
+        return cost / (1 - self.settings.throughput_drop_percent / 100)

@@ -1,11 +1,10 @@
 """What each step cost, worked out from a printed speed or a running total of time."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
-from runtop.alerts.arrays import join, last_of, select
+from runtop.alerts.arrays import all_true, any_true, changes, join, last_of, select
 from runtop.alerts.rule import Rule, Subject
 from runtop.alerts.rules.slowdown import Slowdown
 from runtop.model.alert_settings import AlertSettings
@@ -34,15 +33,18 @@ class Differenced:
 
     def observe(self, points: Points, totals: Floats, tick: float = 0.0) -> None:
         known = np.isfinite(totals)
-        seen = replace(points, values=totals)
-        seen = join(self._last, seen if known.all() else select(seen, known))
+        seen = points.with_values(totals)
+        seen = join(self._last, seen if all_true(known) else select(seen, known))
         if tick and len(seen) > 1:
             ticks = np.floor(seen.values / tick)
-            seen = select(seen, np.flatnonzero(np.concatenate(([True], ticks[1:] != ticks[:-1]))))
+            (fresh,) = (ticks[1:] != ticks[:-1]).nonzero()
+            if not len(fresh) and self._last:
+                return
+            seen = select(seen, np.concatenate(([0], fresh + 1)))
         self._last = last_of(seen, 1)
         if len(seen) > 1:
-            costs = np.diff(seen.values) / np.diff(seen.steps)
-            self.slowdown.observe(replace(seen[1:], values=np.where(costs > 0, costs, np.nan)))
+            costs = (seen.values[1:] - seen.values[:-1]) / (seen.steps[1:] - seen.steps[:-1])
+            self.slowdown.observe(seen[1:].with_values(np.where(costs > 0, costs, np.nan)))
 
 
 class PrintedSpeed(Rule):
@@ -81,7 +83,7 @@ class PrintedSpeed(Rule):
     def observe(self, points: Points) -> None:
         costs = 1 / points.values if self.subject.role == "throughput" else points.values
         sound = (costs > 0) & (costs < np.inf)
-        points = replace(points, values=costs) if sound.all() else select(points, sound, costs[sound])
+        points = points.with_values(costs) if all_true(sound) else select(points, sound, costs[sound])
         if not len(points):
             return
         costs = points.values
@@ -89,7 +91,7 @@ class PrintedSpeed(Rule):
             self._latest.observe(points)
         if self._average:
             spent = costs * points.steps
-            if (np.diff(spent, prepend=self._last_spent) < 0).any():
+            if any_true(changes(spent, self._last_spent) < 0):
                 self._average = None
             else:
                 self._average.observe(points, spent)
@@ -112,10 +114,10 @@ class PrintedSpeed(Rule):
             self._stays_up = points.values[later] > (as_average + after) / 2 and "avg" not in self.subject.key
 
     def _follow_total(self, total: Differenced, points: Points) -> None:
-        changes = np.diff(points.values, prepend=self._last_cost)
-        rises, falls = self._rises + (changes > 0).cumsum(), self._falls + (changes < 0).cumsum()
+        moves = changes(points.values, self._last_cost)
+        rises, falls = self._rises + (moves > 0).cumsum(), self._falls + (moves < 0).cumsum()
         self._rises, self._falls = int(rises[-1]), int(falls[-1])
-        if (2 * falls > rises + 8).any():  # a total may start again each epoch, but no more often
+        if any_true(2 * falls > rises + 8):  # a total may start again each epoch, but no more often
             self._total = None
         else:
             total.observe(points, points.values, TICK_SECONDS / SECONDS_IN.get(self.subject.unit or "s", 1.0))

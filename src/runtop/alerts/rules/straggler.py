@@ -2,9 +2,9 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
+from msgspec.structs import replace
 
 from runtop.alerts.arrays import median, streaks
 from runtop.alerts.blocks import BlockRule

@@ -1,7 +1,8 @@
 """A run that has become slower, by the best measure of speed that its logs offer."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from runtop.alerts.case import Case
 from runtop.alerts.incident import Incident
