@@ -6,7 +6,7 @@ from runtop.model.view import CurveRequest
 from runtop.runs import buckets
 from runtop.runs.archive import Archive
 from runtop.runs.columns import Columns
-from runtop.runs.curve import curve_of
+from runtop.runs.curve import _whole_widths, curve_of
 from runtop.runs.series import Series, Storage
 
 
@@ -70,3 +70,38 @@ def test_zooming_reaches_single_points():
 def test_a_new_point_leaves_the_earlier_bins_alone():
     before, after = (curve(series_of(range(count), range(count)), 40).bins for count in (1000, 1001))
     assert before[:-1] == after[: len(before) - 1]
+
+
+@pytest.mark.parametrize("piece", [3, 400, 3000])
+@pytest.mark.parametrize("stamped", [False, True])
+def test_metrics_of_one_line_grow_as_each_would_alone(piece, stamped):
+    steps = np.array([*range(2000), *range(1500, 4000)])
+    values = np.random.default_rng(1).normal(size=(3, len(steps)))
+    values[1, ::97] = np.nan
+    first = Points("loss", steps, values[0])
+    storages = Storage(long_series=300), Storage(long_series=300)
+    together, alone = ([Series(first, storage) for _ in values] for storage in storages)
+    for start in range(0, len(steps), piece):
+        part, growth = slice(start, start + piece), None
+        shared_steps, times = steps[part], np.arange(len(steps), dtype=float)[part] if stamped else None
+        for index in range(3 if start else 2):
+            points = Points("loss", shared_steps, values[index, part], times)
+            growth = together[index].append(points, growth)
+            alone[index].append(points)
+    assert together[0].recent().steps is together[1].recent().steps
+    for one, other in zip(together, alone, strict=True):
+        np.testing.assert_array_equal(one.table(), other.table())
+        assert (one.low, one.high, one.restarts) == (other.low, other.high, other.restarts)
+
+
+def test_a_row_for_each_point_is_its_summary():
+    values = np.array([1.5, np.nan, -np.inf, 0, np.inf])
+    columns = np.arange(5), values[::-1], values
+    np.testing.assert_array_equal(buckets.of_points(*columns), buckets.summarise(*columns, np.arange(5)))
+
+
+def test_bins_are_cut_as_floor_division_would():
+    width = 2**0.375
+    edges = np.arange(2000) * width
+    lengths = np.concatenate((edges, np.nextafter(edges, 0), edges + 0.5))
+    assert _whole_widths(lengths, width).tolist() == (lengths // width).tolist()

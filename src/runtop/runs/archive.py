@@ -1,9 +1,9 @@
 """Every point, kept in a temporary file, for the commands that must be exact."""
 
 import tempfile
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from runtop.model.options import UsageError
 from runtop.runs.columns import Columns
@@ -11,8 +11,7 @@ from runtop.runs.columns import Columns
 _BYTES_IN_MEMORY = 8 << 20
 
 
-@dataclass(slots=True)
-class Chunk:
+class Chunk(Struct):
     position: int
     length: int
     purged_from: float = np.inf

@@ -8,13 +8,20 @@ FIRST_STEP, LAST_STEP, FIRST_TIME, LAST_TIME, LOW, HIGH, SUM, FINITE, COUNT = ra
 NO_BUCKETS: Floats = np.empty((0, 9))
 
 
-def summarise(steps: Ints, times: Floats, values: Floats, starts: Ints | None = None) -> Floats:
-    """One row for the points from each of `starts` to the next; by default, one row per point."""
-    if not len(values):
-        return NO_BUCKETS
-    if starts is None:
-        starts = np.arange(len(values))
-    ends = np.append(starts[1:], len(values)) - 1
+def of_points(steps: Ints, times: Floats, values: Floats) -> Floats:
+    """One row per point."""
+    table = np.empty((COUNT + 1, len(values)))
+    table[FIRST_STEP : LAST_STEP + 1], table[FIRST_TIME : LAST_TIME + 1] = steps, times
+    table[LOW : SUM + 1], table[FINITE:] = values, 1
+    (lost,) = (~np.isfinite(values)).nonzero()
+    if len(lost):
+        table[LOW : HIGH + 1, lost], table[SUM : FINITE + 1, lost] = np.nan, 0
+    return table.T
+
+
+def summarise(steps: Ints, times: Floats, values: Floats, starts: Ints) -> Floats:
+    """One row for the points from each of `starts` to the next."""
+    ends = _ends_of(starts, len(values))
     finite = np.isfinite(values)
     counts = ends - starts + 1
     if finite.all():
@@ -32,13 +39,13 @@ def summarise(steps: Ints, times: Floats, values: Floats, starts: Ints | None = 
 
 def starts_of(groups: Ints) -> Ints:
     """Where each stretch of equal numbers begins."""
-    return np.append(0, np.flatnonzero(groups[1:] != groups[:-1]) + 1)
+    return np.concatenate(([True], groups[1:] != groups[:-1])).nonzero()[0]
 
 
 def combine(table: Floats, groups: Ints) -> Floats:
     """Merge neighbouring rows that have the same group number."""
     starts = starts_of(groups)
-    ends = np.append(starts[1:], len(table)) - 1
+    ends = _ends_of(starts, len(table))
     merged: Floats = table[starts]
     merged[:, LAST_STEP] = table[ends, LAST_STEP]
     merged[:, LAST_TIME] = table[ends, LAST_TIME]
@@ -47,6 +54,10 @@ def combine(table: Floats, groups: Ints) -> Floats:
     with np.errstate(over="ignore", invalid="ignore"):
         merged[:, SUM:] = np.add.reduceat(table[:, SUM:], starts)
     return merged
+
+
+def _ends_of(starts: Ints, count: int) -> Ints:
+    return np.concatenate((starts[1:], [count])) - 1
 
 
 def points_before(table: Floats, step: float) -> int:

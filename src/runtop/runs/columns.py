@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from runtop.model.batch import Floats, Ints, Points
 
 
-@dataclass(frozen=True, slots=True)
-class Columns:
+class Columns(Struct, frozen=True):
     steps: Ints
     times: Floats  # NaN where unknown
     values: Floats
@@ -39,9 +38,12 @@ class Columns:
     def __getitem__(self, part: slice | NDArray[np.bool_]) -> Columns:
         return Columns(self.steps[part], self.times[part], self.values[part])
 
+    def with_values(self, values: Floats) -> Columns:
+        return Columns(self.steps, self.times, values)
+
     def restarts(self) -> Ints:
         """The indexes at which the step goes back."""
-        return np.flatnonzero(self.steps[1:] < self.steps[:-1]) + 1
+        return (self.steps[1:] < self.steps[:-1]).nonzero()[0] + 1
 
     def newest_attempt(self) -> Columns:
         """Without the points that a later resume went over again."""

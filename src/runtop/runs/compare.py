@@ -3,9 +3,9 @@
 import math
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from runtop.model.kinds import Fact
 from runtop.model.roles import SECONDS_IN, series_key
@@ -16,8 +16,7 @@ from runtop.runs.merged import MergedSeries
 from runtop.runs.run import Run
 
 
-@dataclass(frozen=True, slots=True)
-class _Speed:
+class _Speed(Struct, frozen=True):
     metric: str
     unit: str | None
     median: float

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from runtop.model.batch import Floats
+from runtop.model.batch import Floats, Ints
 from runtop.model.snapshot import Bin, Curve
 from runtop.model.view import CurveRequest
 from runtop.runs import buckets
@@ -34,13 +34,12 @@ def curve_of(table: Floats, request: CurveRequest, started: float) -> Curve:
     if len(table) > request.bins:
         table = _thinned(table, table[:, first], request.bins)
     with np.errstate(invalid="ignore", divide="ignore"):
-        means = np.clip(table[:, SUM] / table[:, FINITE], table[:, LOW], table[:, HIGH]).tolist()
-    rows = zip(table.tolist(), means, _smoothed(means, request.smoothing), strict=True)
-    bins = tuple(
-        Bin(row[first], row[last], row[LOW], row[HIGH], mean, smooth,
-            int(row[COUNT]), row[FINITE] < row[COUNT], int(row[FIRST_STEP]))
-        for row, mean, smooth in rows
-    )  # fmt: skip
+        means = (table[:, SUM] / table[:, FINITE]).clip(table[:, LOW], table[:, HIGH]).tolist()
+    columns = table.T.tolist()
+    ranges = columns[first], columns[last], columns[LOW], columns[HIGH]
+    nonfinite = (table[:, FINITE] < table[:, COUNT]).tolist()
+    tallies = map(int, columns[COUNT]), nonfinite, map(int, columns[FIRST_STEP])
+    bins = tuple(map(Bin, *ranges, means, _smoothed(means, request.smoothing), *tallies))
     return Curve(request, bins, extent)
 
 
@@ -49,7 +48,16 @@ def _thinned(table: Floats, xs: Floats, bins: int) -> Floats:
         return buckets.combine(table, np.arange(len(table)) * bins // len(table))
     # The width rises in notches, so that a new point changes the last bin and leaves the others be.
     width = _NOTCH ** math.ceil(math.log((xs[-1] - xs[0]) / bins * 1.0001, _NOTCH))
-    return buckets.combine(table, ((xs - xs[0]) // width).astype(np.int64))
+    return buckets.combine(table, _whole_widths(xs - xs[0], width))
+
+
+def _whole_widths(lengths: Floats, width: float) -> Ints:
+    """As `//`, which takes ten times as long. They can differ only where the quotient rounds to a whole."""
+    quotients = lengths / width
+    wholes = np.floor(quotients)
+    (doubtful,) = (wholes == quotients).nonzero()
+    wholes[doubtful] = lengths[doubtful] // width
+    return wholes.astype(np.int64)
 
 
 def _smoothed(means: list[float], weight: float) -> list[float]:

@@ -49,7 +49,9 @@ class Labeller:
         if label is None:
             return None
         rank = self.origin.rank if points.rank is None else points.rank
-        return replace(points, metric=label[0], role=label[1], rank=rank)
+        name, role = label
+        columns = points.steps, points.values, points.times, points.offsets, points.lines
+        return Points(name, *columns, points.unit, rank, role, points.derived_steps, points.from_bar)
 
     def _name_and_role(self, points: Points) -> tuple[str, Role | None] | None:
         name = points.metric

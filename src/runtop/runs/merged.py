@@ -3,9 +3,9 @@
 import math
 import posixpath
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from runtop.model.batch import Floats
 from runtop.model.kinds import Role
@@ -19,8 +19,7 @@ Holder = tuple[Track, Series]
 Misaligned = Callable[[Track, Track], bool]  # whether two files give the same point different steps
 
 
-@dataclass(frozen=True, slots=True)
-class _Piece:
+class _Piece(Struct, frozen=True):
     """The stretch of a series that counts."""
 
     series: Series
@@ -40,6 +39,8 @@ class _Piece:
     def table(self, *, with_replayed: bool = False) -> Floats:
         table = self.series.table()
         end = self.purged_from if with_replayed else min(self.replayed_from, self.purged_from)
+        if self.start == -math.inf and end == math.inf:
+            return table
         return table[(table[:, buckets.LAST_STEP] >= self.start) & (table[:, buckets.FIRST_STEP] < end)]
 
     def count(self) -> int:
@@ -72,14 +73,20 @@ class MergedSeries:
         """`holders` come with the most exact format first, and in the order written within a format."""
         best = holders[0][1]
         self.name, self.unit, self.role, self.from_bar = best.name, best.unit, role, best.from_bar
-        self.file_name = posixpath.basename(holders[0][0].origin.location)
         self._best_track = holders[0][0]
         self._pieces: list[_Piece] = []
         self._extension = NO_POINTS  # from a source whose steps mean nothing here
         self._skipped = 0  # points of that source between the pieces and the extension
         self._metric: Metric | None = None
-        for chain in _chains(holders):
-            self._add(chain, count_differently)
+        if len(holders) == 1:
+            self._pieces.append(_Piece(best))
+        else:
+            for chain in _chains(holders):
+                self._add(chain, count_differently)
+
+    @property
+    def file_name(self) -> str:
+        return posixpath.basename(self._best_track.origin.location)
 
     @property
     def restarts(self) -> set[int]:
@@ -93,7 +100,9 @@ class MergedSeries:
         return Columns.joined([*(piece.recent() for piece in self._pieces), self._extension])
 
     def table(self) -> Floats:
-        extension = buckets.summarise(self._extension.steps, self._extension.times, self._extension.values)
+        if len(self._pieces) == 1 and not len(self._extension):
+            return self._pieces[0].table()
+        extension = buckets.of_points(self._extension.steps, self._extension.times, self._extension.values)
         return np.concatenate([*(piece.table() for piece in self._pieces), extension])
 
     def exact(self) -> Iterator[Columns]:

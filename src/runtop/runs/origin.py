@@ -3,7 +3,9 @@
 import posixpath
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from runtop.model.batch import Format
 
@@ -33,8 +35,7 @@ _VALIDATION_FOLDERS = ("validation", "valid", "val", "eval", "test", "dev")
 Exists = Callable[[str], bool]
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(Struct, frozen=True):
     path: str  # as the user would type it
     label: str  # relative to the watched folder; run ids are made from it
     location: str  # absolute

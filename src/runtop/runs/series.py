@@ -1,10 +1,11 @@
 """One metric of one file, in bounded memory: recent points exactly, older ones as buckets."""
 
+import math
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import numpy as np
+from msgspec import Struct
 
 from runtop.model.batch import Floats, Points
 from runtop.runs import buckets
@@ -19,8 +20,7 @@ _FEWEST_BUCKETS, _MOST_BUCKETS = 96, 2048
 _RESTARTS_KEPT = 100
 
 
-@dataclass(slots=True)
-class Storage:
+class Storage(Struct):
     """The memory that all series share."""
 
     archive: Archive | None = None
@@ -32,10 +32,29 @@ class Storage:
         return min(_MOST_POINTS, max(_FEWEST_POINTS, _POINTS_FOR_ALL // max(1, self.long_series)))
 
 
-@dataclass(frozen=True, slots=True)
-class Extreme:
+class Extreme(Struct, frozen=True):
     value: float
     step: int
+
+
+class Growth(Struct, frozen=True):
+    """How a series grew. The metrics of one line grow alike, so the next can borrow its steps and times."""
+
+    points: Points
+    new: Columns
+    before: Columns
+    joined: Columns
+    kept: Columns
+
+    def applies_to(self, before: Columns, points: Points) -> bool:
+        has_same_past = before.steps is self.before.steps and before.times is self.before.times
+        is_plain = len(self.joined.steps) == len(before.steps) + len(points.steps)  # no resume
+        return (
+            has_same_past
+            and is_plain
+            and points.steps is self.points.steps
+            and points.times is self.points.times
+        )
 
 
 class Series:
@@ -67,21 +86,24 @@ class Series:
         """Every point logged, replayed ones too."""
         return self._count + len(self.provisional)
 
-    def append(self, points: Points) -> None:
-        new = Columns.of(points)
+    def append(self, points: Points, neighbour: Growth | None = None) -> Growth:
+        """`neighbour` is what the series before this one in the batch returned."""
+        before = self._recent
+        twin = neighbour if neighbour and neighbour.applies_to(before, points) else None
+        new = twin.new.with_values(points.values) if twin else Columns.of(points)
+        self._take_note_of(new)
         self.derived_steps = points.derived_steps
-        self._count += len(new)
-        self._note_extremes(new)
-        if self._storage.archive:
-            self._chunks.append(self._storage.archive.store(new))
-        if len(self.head) < HEAD_POINTS and (self.role in ("loss", "val_loss", "reward")):
-            self.head = Columns.joined((self.head, new[: HEAD_POINTS - len(self.head)]))
-        newest = self._rewind_for(new)
-        self._recent = Columns.joined((self._recent, newest))
-        if not self._is_long and self._count > _FEWEST_POINTS:
-            self._is_long = True
-            self._storage.long_series += 1
-        self.fit()
+        if twin:
+            joined = twin.joined.with_values(np.concatenate((before.values, new.values)))
+        else:
+            newest = self._rewind_for(new)
+            joined = Columns.joined((self._recent, newest))
+        self._recent = self._fitted(joined)
+        if twin and len(twin.kept.steps) == len(self._recent.steps):
+            self._recent = twin.kept.with_values(self._recent.values)
+        elif neighbour:
+            self._share_axes_with(neighbour.kept)
+        return Growth(points, new, before, joined, self._recent)
 
     def purge(self, step: int) -> None:
         """Forget the points at or past `step`, as if they had never been logged."""
@@ -101,32 +123,6 @@ class Series:
         for column in (buckets.LOW, buckets.HIGH):
             self._note_extremes(Columns(steps, table[:, buckets.FIRST_TIME], table[:, column]))
 
-    def fit(self) -> None:
-        """Move the oldest exact points into buckets, if there are more than this series' share."""
-        allowance = self._storage.allowance
-        if len(self._recent) <= allowance:
-            return
-        old, kept = self._recent[: -allowance // 2], self._recent[-allowance // 2 :]
-        self._recent = Columns.joined((kept,))
-        before = int(self._older[:, buckets.COUNT].sum())
-        most = min(_MOST_BUCKETS, max(_FEWEST_BUCKETS, allowance // 8))
-        settled = max(0, len(self._older) - 1)  # rows that stay as they are
-        while (before + len(old)) / self._bucket_size > most:
-            self._bucket_size, settled = 2 * self._bucket_size, 0
-        starts = np.arange(-(before % self._bucket_size), len(old), self._bucket_size).clip(0)
-        table = np.concatenate((self._older, buckets.summarise(old.steps, old.times, old.values, starts)))
-        positions = (table[:, buckets.COUNT].cumsum() - table[:, buckets.COUNT]).astype(np.int64)
-        rest = buckets.combine(table[settled:], positions[settled:] // self._bucket_size)
-        self._older = np.concatenate((table[:settled], rest))
-
-    def share_axes_with(self, other: "Series") -> None:
-        """Metrics of one line have equal steps and times, which are two thirds of their memory."""
-        ours, theirs = self._recent, other._recent
-        if len(ours) > 2 * _FEWEST_POINTS:
-            return  # so long a series is one of few, and comparing it would cost more than it saves
-        if np.array_equal(ours.steps, theirs.steps) and ours.times.tobytes() == theirs.times.tobytes():
-            self._recent = Columns(theirs.steps, theirs.times, ours.values)
-
     def recent(self) -> Columns:
         """The newest attempt's exact points."""
         if not len(self.provisional):
@@ -142,12 +138,50 @@ class Series:
     def table(self) -> Floats:
         """The whole newest attempt, as buckets."""
         recent = self.recent()
-        return np.concatenate((self._older, buckets.summarise(recent.steps, recent.times, recent.values)))
+        rows = buckets.of_points(recent.steps, recent.times, recent.values)
+        return np.concatenate((self._older, rows)) if len(self._older) else rows
 
     def exact(self) -> Iterator[Columns]:
         """Every point in the order logged. Needs an archive."""
         assert self._storage.archive
         return map(self._storage.archive.load, self._chunks)
+
+    def _take_note_of(self, new: Columns) -> None:
+        self._count += len(new.values)
+        self._note_extremes(new)
+        if self._storage.archive:
+            self._chunks.append(self._storage.archive.store(new))
+        if self.role in ("loss", "val_loss", "reward") and len(self.head) < HEAD_POINTS:
+            self.head = Columns.joined((self.head, new[: HEAD_POINTS - len(self.head)]))
+        if not self._is_long and self._count > _FEWEST_POINTS:
+            self._is_long = True
+            self._storage.long_series += 1
+
+    def _fitted(self, exact: Columns) -> Columns:
+        """Move the oldest exact points into buckets, if there are more than this series' share."""
+        allowance = self._storage.allowance
+        if len(exact.values) <= allowance:
+            return exact
+        old, kept = exact[: -allowance // 2], exact[-allowance // 2 :]
+        before = int(self._older[:, buckets.COUNT].sum())
+        most = min(_MOST_BUCKETS, max(_FEWEST_BUCKETS, allowance // 8))
+        settled = max(0, len(self._older) - 1)  # rows that stay as they are
+        while (before + len(old)) / self._bucket_size > most:
+            self._bucket_size, settled = 2 * self._bucket_size, 0
+        starts = np.arange(-(before % self._bucket_size), len(old), self._bucket_size).clip(0)
+        table = np.concatenate((self._older, buckets.summarise(old.steps, old.times, old.values, starts)))
+        positions = (table[:, buckets.COUNT].cumsum() - table[:, buckets.COUNT]).astype(np.int64)
+        rest = buckets.combine(table[settled:], positions[settled:] // self._bucket_size)
+        self._older = np.concatenate((table[:settled], rest))
+        return Columns.joined((kept,))
+
+    def _share_axes_with(self, theirs: Columns) -> None:
+        """Metrics of one line have equal steps and times, which are two thirds of their memory."""
+        ours = self._recent
+        if len(ours) > 2 * _FEWEST_POINTS:
+            return  # so long a series is one of few, and comparing it would cost more than it saves
+        if ours.steps.tobytes() == theirs.steps.tobytes() and ours.times.tobytes() == theirs.times.tobytes():
+            self._recent = theirs.with_values(ours.values)
 
     def _rewind_for(self, new: Columns) -> Columns:
         """Drop what a resume goes over again, from what is stored and from `new`."""
@@ -171,13 +205,15 @@ class Series:
         self.restarts.append(step)
 
     def _note_extremes(self, new: Columns) -> None:
-        finite = np.isfinite(new.values)
-        if not finite.all():
-            new = new[finite]
-        if not len(new):
+        values = new.values
+        if not len(values):
             return
-        lowest, highest = new.values.argmin(), new.values.argmax()
-        if self.low is None or new.values[lowest] < self.low.value:
-            self.low = Extreme(float(new.values[lowest]), int(new.steps[lowest]))
-        if self.high is None or new.values[highest] > self.high.value:
-            self.high = Extreme(float(new.values[highest]), int(new.steps[highest]))
+        lowest, highest = values.argmin(), values.argmax()
+        low, high = float(values[lowest]), float(values[highest])
+        if not (math.isfinite(low) and math.isfinite(high)):  # any NaN is taken for both
+            self._note_extremes(new[np.isfinite(values)])
+            return
+        if self.low is None or low < self.low.value:
+            self.low = Extreme(low, int(new.steps[lowest]))
+        if self.high is None or high > self.high.value:
+            self.high = Extreme(high, int(new.steps[highest]))

@@ -99,13 +99,9 @@ class Track:
             self.purged_from = min(earlier, batch.purge_from)
             for series in self.series.values():
                 series.purge(batch.purge_from)
-        previous = None
+        growth = None
         for points in batch.points:
-            series = self._series_for(points)
-            series.append(points)
-            if previous is not None:
-                series.share_axes_with(previous)
-            previous = series
+            growth = self._series_for(points).append(points, growth)
             if points.times is not None:
                 self._first_time = min(self._first_time, float(points.times[0]))
                 self._last_time = max(self._last_time, float(points.times[-1]))
