@@ -1,11 +1,12 @@
 """Textual's driver, made to keep the window's title and to bear job control."""
 
-import contextlib
 import os
 import signal
 from collections.abc import Callable
 
 from textual.drivers.linux_driver import LinuxDriver
+
+from runtop.tui.terminal.keyboard import Keyboard
 
 _FOREGROUND_POLL_SECONDS = 0.25
 _PUSH_TITLE, _POP_TITLE = "\x1b[22;0t", "\x1b[23;0t"
@@ -17,6 +18,7 @@ class Driver(LinuxDriver):
 
     is_leaving: Callable[[], bool] = bool
     _entered = False
+    _keyboard: Keyboard | None = None
 
     def start_application_mode(self) -> None:
         if self._entered or self.is_leaving():
@@ -27,6 +29,7 @@ class Driver(LinuxDriver):
             self._loop.call_soon_threadsafe(self._loop.call_later, *again)
             return
         self._entered = True
+        self._keyboard = Keyboard(self.fileno, self.exit_event)
         super().start_application_mode()  # type: ignore[no-untyped-call]
         self.write(_PUSH_TITLE + _CLICKS_WITHOUT_MOTION)
 
@@ -37,18 +40,20 @@ class Driver(LinuxDriver):
             self._entered = False
 
     def disable_input(self) -> None:
-        if self._entered:  # from the background, touching the terminal would stop the process
+        if keyboard := self._keyboard:  # from the background, touching the terminal would stop the process
+            self._keyboard = None
+            keyboard.wake()
             super().disable_input()
+            keyboard.close()
 
     def write(self, data: str) -> None:
         if self._entered:
             super().write(data)
 
     def run_input_thread(self) -> None:
-        """A key of a terminal that does not speak UTF-8 would end the app."""
-        while not self.exit_event.is_set():
-            with contextlib.suppress(UnicodeDecodeError):
-                super().run_input_thread()
+        if keyboard := self._keyboard:
+            for message in keyboard.messages():
+                self.process_message(message)
 
     def suspend_job(self) -> bool:
         """The whole job, as the terminal would. False under `ssh -t`, where no shell could resume it."""
