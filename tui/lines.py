@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
+from msgspec import Struct
+from msgspec.structs import replace
 from rich.cells import cell_len, chop_cells, set_cell_size
 
 from runtop.model.formatting import inert
@@ -20,7 +24,7 @@ class Target(NamedTuple):
     number: int = 0
 
 
-class Span(NamedTuple):
+class Span(Struct, frozen=True, gc=False):
     text: str
     style: str  # as Rich spells it
     width: int  # in cells
@@ -28,12 +32,16 @@ class Span(NamedTuple):
 
 
 Line = list[Span]
+_width, _text = attrgetter("width"), attrgetter("text")
 
 
 def put(text: str, style: str = "", width: int | None = None, *, right: bool = False) -> Span:
     """Inert text, cut or padded to `width` if there is one."""
-    text = _drawable(text)
-    cells = _cells(text)
+    if text.isascii() and text.isprintable():
+        cells = len(text)
+    else:
+        text = _drawable(text)
+        cells = _cells(text)
     if width is None or width == cells:
         return Span(text, style, cells)
     if width <= 0:
@@ -45,12 +53,13 @@ def put(text: str, style: str = "", width: int | None = None, *, right: bool = F
     return Span(" " * (width - cells) + text if right else text + " " * (width - cells), style, width)
 
 
+@lru_cache(maxsize=256)
 def gap(width: int = 1) -> Span:
     return Span(" " * width, "", max(0, width))
 
 
 def width_of(line: Line) -> int:
-    return sum([span.width for span in line])
+    return sum(map(_width, line))
 
 
 def widest(texts: Iterable[str]) -> int:
@@ -58,7 +67,7 @@ def widest(texts: Iterable[str]) -> int:
 
 
 def text_of(line: Line) -> str:
-    return "".join([span.text for span in line])
+    return "".join(map(_text, line))
 
 
 def fit(line: Line, width: int) -> Line:
@@ -69,7 +78,7 @@ def fit(line: Line, width: int) -> Line:
     kept = []
     for span in line:
         if span.width > width:
-            kept.append(put(span.text, span.style, width)._replace(target=span.target))
+            kept.append(replace(put(span.text, span.style, width), target=span.target))
             break
         kept.append(span)
         width -= span.width

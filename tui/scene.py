@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 
 from runtop.model.formatting import format_duration
 from runtop.model.snapshot import Curve, Metric, RunDetail, RunSummary
@@ -36,7 +37,8 @@ class Scene:
         self.now = now
         self.snapshot = store.shown
         self.runs = store.runs(state.order, state.typed["runs"])
-        self.index = next((index for index, run in enumerate(self.runs) if run.id == state.run), 0)
+        found = (index for index, run in enumerate(self.runs) if run.id == state.run)
+        self.index = next(found, 0) if state.run else 0
         self.run = self.runs[self.index] if self.runs else None
 
         # Filled in by the panes as they draw.
@@ -77,7 +79,7 @@ class Scene:
 
     @cached_property
     def run_names(self) -> frozenset[str]:
-        return frozenset(run.name for run in self.snapshot.runs)
+        return frozenset(map(attrgetter("name"), self.snapshot.runs))
 
     @cached_property
     def metric_names(self) -> frozenset[str]:

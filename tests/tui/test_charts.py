@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from runtop.model.snapshot import Bin
+from runtop.tui.charts import plotter
 from runtop.tui.charts.axes import value_axis, x_axis
 from runtop.tui.charts.canvas import Canvas
 from runtop.tui.charts.sparkline import sparkline
@@ -178,3 +179,15 @@ def test_a_time_axis_says_when_it_leaves_points_out(look):
     cluster = Cluster().add("job", healthy(100))
     cluster.series["job"]["loss"] = cluster.series["job"]["loss"][-7:]
     assert "7 of 100 points have times" in look(cluster).press("enter", "x").text
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_growing_line_is_plotted_as_if_it_came_whole(seed):
+    noise, dots = random.Random(seed), [(0, 9)]
+    for _ in range(80):
+        if noise.random() < 0.3:
+            dots[-1] = dots[-1][0], noise.randrange(28)
+        else:
+            dots.append((min(79, dots[-1][0] + noise.randrange(4)), noise.choice([9, noise.randrange(28)])))
+        strokes = tuple(filter(None, (tuple(dots[:6]), tuple(dots[7:]))))
+        assert plotter.plot(list(strokes), 40, 7) == plotter._plot_piece(strokes, 40, 7)

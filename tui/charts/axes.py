@@ -1,7 +1,8 @@
 """Axes with round ticks, whose limits move in notches so that a new point seldom moves the picture."""
 
 import math
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 _LARGEST = 1e300  # differences of larger numbers overflow
 _SMALLEST = 1e-290
@@ -9,8 +10,7 @@ _TIME_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10
 _DAY = 86400
 
 
-@dataclass(frozen=True)
-class Axis:
+class Axis(Struct, frozen=True):
     low: float
     high: float
     ticks: tuple[tuple[float, str], ...]
@@ -22,7 +22,8 @@ class Axis:
             if value <= 0:
                 return -1.0
             return (math.log(value) - math.log(self.low)) / (math.log(self.high) - math.log(self.low))
-        return max(-1.0, min(2.0, (value - self.low) / (self.high - self.low)))
+        share = (value - self.low) / (self.high - self.low)
+        return -1.0 if share < -1 else share if share < 2 else 2.0
 
 
 def value_axis(low: float, high: float, rows: int, *, logarithmic: bool) -> Axis:

@@ -1,9 +1,10 @@
 """The plotting area of a chart: envelopes at the back, lines over them, marks on top."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import groupby
+from operator import itemgetter
 
 from runtop.model.snapshot import Bin
 from runtop.tui import theme
@@ -14,6 +15,7 @@ from runtop.tui.lines import Line, Span
 
 _BITS = ((0x40, 0x04, 0x02, 0x01), (0x80, 0x20, 0x10, 0x08))  # of a braille cell, by x and then y
 _EMPTY = (" ", "")
+_glyph, _style = itemgetter(0), itemgetter(1)
 
 
 class Canvas:
@@ -21,7 +23,7 @@ class Canvas:
         self._x, self._y = x, y
         self._columns, self._rows = columns, rows
         self._grid = [[_EMPTY] * columns for _ in range(rows)]
-        self._lines_in: Counter[tuple[int, int]] = Counter()
+        self._lines_in: dict[tuple[int, int], int] = {}
 
     def column_of(self, x: float) -> int:
         return self._dot_x(x) // 2
@@ -31,10 +33,13 @@ class Canvas:
 
     def envelope(self, bins: Sequence[Bin], colour: str) -> None:
         """Each bin's range: stippled, so that noise is a haze behind the line, but solid for a spike."""
+        share, tall = self._y.share, 4 * self._rows
         ranges = [
-            (self._dot_x(middle(each)), self._dot_y(each.low), self._dot_y(each.high))
+            (self._dot_x(middle(each)), _dot_at(bottom, tall), _dot_at(top, tall))
             for each in bins
-            if self._y.share(each.high) >= 0 and self._y.share(each.low) <= 1 and not math.isnan(each.mean)
+            if (top := share(each.high)) >= 0
+            and (bottom := share(each.low)) <= 1
+            and not math.isnan(each.mean)
         ]
         if not ranges:
             return
@@ -44,9 +49,9 @@ class Canvas:
         for x, low, high in ranges:
             is_spike = high - low > 2 * usual + 4
             cells = spikes if is_spike else haze
-            for y in range(low, high + 1) if is_spike else (*range(low + (low + x) % 2, high, 2), low, high):
-                place = self._rows - 1 - y // 4, x // 2
-                cells[place] = cells.get(place, 0) | _BITS[x % 2][y % 4]
+            for level, bits in _upright(x % 2, low, high, is_spike):
+                place = self._rows - 1 - level, x // 2
+                cells[place] = cells.get(place, 0) | bits
         self._paint(haze, f"dim {colour}")
         self._paint(spikes, colour)
 
@@ -59,7 +64,7 @@ class Canvas:
         ]
         cells = plotter.plot(strokes, self._columns, self._rows)
         for place in cells:
-            self._lines_in[place] = self._lines_in[place] * shares + 1
+            self._lines_in[place] = self._lines_in.get(place, 0) * shares + 1
         self._paint(
             {place: bits for place, bits in cells.items() if sum(place) // 2 % self._lines_in[place] == 0},
             colour,
@@ -112,10 +117,24 @@ class Canvas:
             self._grid[row][column] = chr(BLANK_BRAILLE + bits), style
 
     def _dot_x(self, x: float) -> int:
-        return max(0, min(2 * self._columns - 1, int(self._x.share(x) * 2 * self._columns)))
+        return _dot_at(self._x.share(x), 2 * self._columns)
 
     def _dot_y(self, y: float) -> int:
-        return max(0, min(4 * self._rows - 1, int(self._y.share(y) * 4 * self._rows)))
+        return _dot_at(self._y.share(y), 4 * self._rows)
+
+
+def _dot_at(share: float, dots: int) -> int:
+    dot = int(share * dots)
+    return 0 if dot < 0 else dot if dot < dots else dots - 1
+
+
+@lru_cache(maxsize=2048)
+def _upright(side: int, low: int, high: int, is_solid: bool) -> tuple[tuple[int, int], ...]:
+    """The raised dots of a range on one side of a column, for each cell from the bottom."""
+    cells: dict[int, int] = {}
+    for y in range(low, high + 1) if is_solid else (*range(low + (low + side) % 2, high, 2), low, high):
+        cells[y // 4] = cells.get(y // 4, 0) | _BITS[side][y % 4]
+    return tuple(cells.items())
 
 
 def middle(of: Bin) -> float:
@@ -124,7 +143,6 @@ def middle(of: Bin) -> float:
 
 def spans_of(cells: Sequence[tuple[str, str]]) -> Line:
     """From the screen's own glyphs, one to a cell, each with its style."""
-    texts = (
-        (style, "".join([glyph for glyph, _ in run])) for style, run in groupby(cells, lambda cell: cell[1])
-    )
-    return [Span(text, style, len(text)) for style, text in texts]
+    return [
+        Span(text := "".join(map(_glyph, run)), style, len(text)) for style, run in groupby(cells, _style)
+    ]

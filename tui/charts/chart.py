@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from runtop.model.snapshot import Bin
 from runtop.tui import theme
@@ -16,22 +18,19 @@ _LEAST_GUTTER = 5
 _OUTLYING_SHARE = 0.05
 
 
-@dataclass(frozen=True)
-class Trace:
+class Trace(Struct, frozen=True):
     bins: tuple[Bin, ...]
     colour: str
     label: str = ""  # one character that tells overlaid runs apart without colour
 
 
-@dataclass(frozen=True)
-class Mark:
+class Mark(Struct, frozen=True):
     x: float
     glyph: str
     style: str
 
 
-@dataclass(frozen=True)
-class Chart:
+class Chart(Struct, frozen=True):
     traces: tuple[Trace, ...]  # the first is drawn on top
     width: int
     height: int
@@ -45,8 +44,7 @@ class Chart:
     sketch: bool = False  # envelopes without lines, which needs no plotext
 
 
-@dataclass(frozen=True)
-class Drawing:
+class Drawing(Struct, frozen=True):
     lines: list[Line]
     chart: Chart
     x: Axis

@@ -2,7 +2,8 @@
 
 import time
 from collections.abc import Hashable
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from runtop.tui.charts.chart import Chart, Drawing, draw
 from runtop.tui.store import remember

@@ -3,9 +3,11 @@
 It is given only whole dots that lie on the canvas, so no logged value reaches it.
 """
 
-from functools import lru_cache
+from functools import cache
 from itertools import groupby
 from typing import Any
+
+from runtop.tui.store import remember
 
 Dot = tuple[int, int]  # from the left and from the bottom; a braille cell is two by four
 Stroke = tuple[Dot, ...]
@@ -14,6 +16,8 @@ Cells = dict[tuple[int, int], int]  # the raised dots of the cell at (row from t
 BLANK_BRAILLE = 0x2800
 # A growing curve changes only its last piece, so the others come from the cache.
 _PIECE_DOTS = 48
+_MOST_PIECES = 768
+_plotted: dict[tuple[tuple[Stroke, ...], int, int], Cells] = {}
 
 
 def load() -> None:
@@ -25,35 +29,64 @@ def load() -> None:
 def plot(strokes: list[Stroke], columns: int, rows: int) -> Cells:
     """Lines through the dots of each stroke, which go from left to right."""
     pieces: dict[int, list[Stroke]] = {}
+    right, top = 2 * columns - 1, 4 * rows - 1
     for stroke in strokes:
-        inside = [(max(0, min(2 * columns - 1, x)), max(0, min(4 * rows - 1, y))) for x, y in stroke]
+        inside = [
+            (x, y) if 0 <= x <= right and 0 <= y <= top else (max(0, min(right, x)), max(0, min(top, y)))
+            for x, y in stroke
+        ]
         joint: list[Dot] = []
         for index, dots in groupby(inside, lambda dot: dot[0] // _PIECE_DOTS):
             piece = (*joint, *dots)
             pieces.setdefault(index, []).append(_without_level_dots(piece))
             joint = [piece[-1]]
-    cells: Cells = {}
-    for parts in pieces.values():
-        for place, bits in _plot_piece(tuple(parts), columns, rows).items():
+    if not pieces:
+        return {}
+    *earlier, last = map(tuple, pieces.values())
+    return _overlaid(*(_piece(parts, columns, rows) for parts in earlier), _last_piece(last, columns, rows))
+
+
+def _overlaid(first: Cells, *others: Cells) -> Cells:
+    cells = first.copy()
+    for other in others:
+        for place, bits in other.items():
             cells[place] = cells.get(place, 0) | bits
+    return cells
+
+
+def _last_piece(strokes: tuple[Stroke, ...], columns: int, rows: int) -> Cells:
+    """A new point moves the last dot or adds one, so as a rule only the line to it has to be plotted."""
+    *earlier, last = strokes
+    if len(last) < 4:
+        return _piece(strokes, columns, rows)
+    settled = (*earlier, last[:-1])
+    if (settled, columns, rows) not in _plotted and (
+        shorter := _plotted.get(((*earlier, last[:-2]), columns, rows))
+    ):
+        longer = _overlaid(shorter, _piece((last[-3:-1],), columns, rows))
+        remember(_plotted, (settled, columns, rows), longer, _MOST_PIECES)
+    return _overlaid(_piece(settled, columns, rows), _piece((last[-2:],), columns, rows))
+
+
+def _piece(strokes: tuple[Stroke, ...], columns: int, rows: int) -> Cells:
+    key = strokes, columns, rows
+    cells = _plotted.get(key) or _plot_piece(*key)
+    remember(_plotted, key, cells, _MOST_PIECES)
     return cells
 
 
 def _without_level_dots(dots: Stroke) -> Stroke:
     """plotext's time goes by the point, and the middle of a level stretch adds nothing."""
-    last = len(dots) - 1
-    return tuple(
-        dot
-        for at, dot in enumerate(dots)
-        if at in (0, last) or not dots[at - 1][1] == dot[1] == dots[at + 1][1]
-    )
+    trios = zip(dots, dots[1:], dots[2:], strict=False)
+    turns = [dot for before, dot, after in trios if not before[1] == dot[1] == after[1]]
+    return (dots[0], *turns, dots[-1]) if len(dots) > 1 else dots
 
 
-@lru_cache(maxsize=512)
 def _plot_piece(strokes: tuple[Stroke, ...], columns: int, rows: int) -> Cells:
     dots = [dot for stroke in strokes for dot in stroke]
-    figure = _figure(columns, rows)
+    figure = _figure()
     figure.clear.data()
+    figure.plot_size(columns, rows)
     figure.ruler("x").lim(0, 2 * columns)
     figure.ruler("y").lim(0, 4 * rows)
     signal = figure.signal([x + 0.5 for x, _ in dots], [y + 0.5 for _, y in dots], marker="braille").lines()
@@ -70,8 +103,8 @@ def _plot_piece(strokes: tuple[Stroke, ...], columns: int, rows: int) -> Cells:
     }
 
 
-@lru_cache(maxsize=1)
-def _figure(columns: int, rows: int) -> Any:
+@cache
+def _figure() -> Any:
     """plotext has one figure, and setting it up takes as long as drawing on it."""
     import plotext
 
@@ -79,7 +112,6 @@ def _figure(columns: int, rows: int) -> Any:
     figure = plotext.figure
     figure.clear()
     figure.theme("colorless")
-    figure.plot_size(columns, rows)
     figure.axes(False)
     for side in "xy":
         figure.ruler(side).ticks([])

@@ -6,14 +6,14 @@ dashboard to a few kilobytes a second over SSH.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import compress, count, groupby
+from operator import ne, or_
 
 from rich.color import ColorSystem
 
 from runtop.tui.lines import Line, text_of
 from runtop.tui.terminal.palette import Palette
 
-_Cell = tuple[str, str]  # a character and its style
 # ASCII and the screen's own glyphs. Terminals disagree about the widths of other characters.
 _UNCERTAIN_WIDTH = re.compile("[^ -~°·×–•…←-↓↻─-◿✔✖\u2800-\u28ff]|[◽◾]")
 _WORTH_A_JUMP = 6  # unchanged cells, which cost about as many bytes as moving past them
@@ -25,21 +25,27 @@ def changes(before: Sequence[Line], after: Sequence[Line], palette: Palette) -> 
     for row, (old, new) in enumerate(zip(before, after, strict=True)):
         if old == new:
             continue
-        cells = _cells(new)
-        if _UNCERTAIN_WIDTH.search(text_of(old) + text_of(new)):
-            output.append(f"\x1b[{row + 1}H\x1b[K{_styled(cells, palette)}")
+        old_text, text, styles = text_of(old), text_of(new), _styles(new)
+        if _UNCERTAIN_WIDTH.search(old_text + text):
+            output.append(f"\x1b[{row + 1}H\x1b[K{_styled(text, styles, palette)}")
             continue
-        for start, end in _stretches(_cells(old), cells):
-            output.append(f"\x1b[{row + 1};{start + 1}H{_styled(cells[start:end], palette)}")
+        differs = map(or_, map(ne, old_text, text), map(ne, _styles(old), styles))
+        for start, end in _stretches(list(compress(count(), differs))):
+            output.append(
+                f"\x1b[{row + 1};{start + 1}H{_styled(text[start:end], styles[start:end], palette)}"
+            )
     return "".join(output)
 
 
-def _cells(line: Line) -> list[_Cell]:
-    return [(character, span.style) for span in line for character in span.text]
+def _styles(line: Line) -> list[str]:
+    """Of each character."""
+    styles: list[str] = []
+    for span in line:
+        styles += [span.style] * len(span.text)
+    return styles
 
 
-def _stretches(old: list[_Cell], new: list[_Cell]) -> Iterator[tuple[int, int]]:
-    changed = [column for column, (was, now) in enumerate(zip(old, new, strict=True)) if was != now]
+def _stretches(changed: list[int]) -> Iterator[tuple[int, int]]:
     if changed:
         start = last = changed[0]
         for column in changed:
@@ -50,10 +56,12 @@ def _stretches(old: list[_Cell], new: list[_Cell]) -> Iterator[tuple[int, int]]:
         yield start, last + 1
 
 
-def _styled(cells: list[_Cell], palette: Palette) -> str:
-    return "".join(
-        palette.style(style).render(
-            palette.text("".join(text for text, _ in run)), color_system=ColorSystem.STANDARD
+def _styled(text: str, styles: list[str], palette: Palette) -> str:
+    output, start = [], 0
+    for style, run in groupby(styles):
+        end = start + len(list(run))
+        output.append(
+            palette.style(style).render(palette.text(text[start:end]), color_system=ColorSystem.STANDARD)
         )
-        for style, run in groupby(cells, lambda cell: cell[1])
-    )
+        start = end
+    return "".join(output)

@@ -73,7 +73,7 @@ class RunDetail(Struct, frozen=True, omit_defaults=True):
     ranks: tuple[RankStatus, ...] = ()  # empty unless several ranks log
 
 
-class Bin(Struct, frozen=True, array_like=True):
+class Bin(Struct, frozen=True, array_like=True, cache_hash=True, gc=False):
     """The points from x=`start` to x=`end`. The values are of the finite ones, NaN if there is none."""
 
     start: float
