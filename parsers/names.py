@@ -19,6 +19,7 @@ _NEVER_SUFFIXES = (
     "lock pid swp swo tmp db-wal db-shm db-journal sqlite-wal sqlite-shm sqlite-journal wandb.synced"
 )
 _NEVER_ENDINGS = (*(f".{suffix}" for suffix in _NEVER_SUFFIXES.split()), "~")
+_NEVER_EXTENSIONS = frozenset(_NEVER_SUFFIXES.split()) - {"yaml"}
 _NEVER_NAMES = re.compile(
     r"(?:.*[_-])?(?:config|args|hparams|params|metadata|tokenizer|vocab|tokens_map|added_tokens)\.json"
     r"|.*\.(?:index|trace|pt\.trace)\.json(?:\.gz)?|(?:all|train|eval|test|predict)_results\.json"
@@ -39,9 +40,13 @@ _MLFLOW_OTHER = re.compile(
 
 
 def could_be_log(path: str) -> bool:
+    name = base_name(path)
+    stem, _, extension = name.rpartition(".")
+    may_be_a_trackers = "tfevents" in name or "/metrics/" in path or "/params/" in path
+    if stem and extension in _NEVER_EXTENSIONS and not may_be_a_trackers:
+        return False  # most of a large tree, at a tenth of the patterns' cost
     if _MLFLOW_OTHER.search(path):
         return False
-    name = base_name(path)
     if mlflow_part(path) or name == "hparams.yaml" or "tfevents" in name:
         return True
     return not (name.endswith(_NEVER_ENDINGS) or _NEVER_NAMES.fullmatch(name) or _WANDB_INTERNAL.search(path))

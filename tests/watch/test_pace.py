@@ -55,3 +55,12 @@ def test_a_live_file_goes_before_old_ones_that_were_found_earlier(tmp_path):
     sources.discovery.add(str(tmp_path / "live.csv"))
     assert next(sources.read_until(time.monotonic() + 60)).origin.label == "live.csv"
     sources.close()
+
+
+def test_no_write_brings_the_look_at_a_resting_file_forward():
+    pace = growing(50)
+    assert pace.is_resting("0.log", 100.1, 0.5)
+    assert {pace.soonest("0.log", now) for now in (100.2, 104.9)} == {pace.next_look("0.log", 100.1, 0.5)}
+    assert not pace.is_resting("0.log", 105.1, 0.5)
+    assert not growing(1).is_resting("0.log", 100.1, 0.5)
+    assert not growing(5).is_resting("0.log", 100.1, 0.5)

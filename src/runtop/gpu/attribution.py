@@ -1,8 +1,9 @@
 """From the processes that write a log to the GPUs that their job uses."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from runtop.gpu import procfs
 from runtop.gpu.holders import is_shell
@@ -13,8 +14,7 @@ _RANK_VARIABLES = ("LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID"
 _SCRIBES = ("wandb-core", "wandb-service")  # they write on behalf of their parent
 
 
-@dataclass(frozen=True, slots=True)
-class Family:
+class Family(Struct, frozen=True):
     """A job's processes: the roots and all that descend from them."""
 
     roots: frozenset[Process]

@@ -3,7 +3,8 @@
 import os
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from runtop.gpu import procfs
 from runtop.gpu.procfs import Process
@@ -25,8 +26,7 @@ _STANDARD_OUTPUTS = (1, 2)
 _MAX_RELAYS = 8
 
 
-@dataclass(frozen=True, slots=True)
-class Hold:
+class Hold(Struct, frozen=True):
     """A descriptor through which a process writes a log: the file itself, or a pipe that leads to it."""
 
     process: Process

@@ -3,7 +3,8 @@
 import os
 import time
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from runtop.gpu.attribution import Family
 from runtop.gpu.holders import Hold, Survey, openers
@@ -16,8 +17,7 @@ _ROUTINE_SHARE = 0.001  # of a core, for searches that have failed before
 _URGENT_SHARE = 0.02  # for a new file, or one whose writers just left
 
 
-@dataclass(frozen=True, slots=True)
-class Writer:
+class Writer(Struct, frozen=True):
     alive: bool
     gpus: tuple[str, ...] = ()  # UUIDs
 
@@ -41,7 +41,7 @@ class _Log:
             while self._holds and not self._holds[-1].lasts:  # one that lasts is proof enough
                 self._holds.pop()
             self.urgent = not self._holds
-        elif not self.urgent and (self._former or now >= self._stat_due):
+        elif not (self.urgent or self._grew) and (self._former or now >= self._stat_due):
             self._stat_due = now + min(self._retry, 10.0)
             if _stamp(self.path) != self._stamp:  # somebody unknown wrote it
                 self.urgent = bool(self._former)
@@ -86,7 +86,8 @@ class Writers:
         self, paths: Collection[str], gpus: Sequence[Gpu], now: float, *, hurry: bool = False
     ) -> dict[str, Writer]:
         """The writers that are known. `now` is monotonic; `hurry` lifts the limit on the cost."""
-        self._logs = {path: self._logs.get(path) or _Log(path) for path in paths}
+        if self._logs.keys() != paths:
+            self._logs = {path: self._logs.get(path) or _Log(path) for path in paths}
         wanted = [log for log in self._logs.values() if log.wants_search(now)]
         share = _URGENT_SHARE if self.owes_search else _ROUTINE_SHARE
         if wanted and (hurry or now >= self._searched + self._cost / share):

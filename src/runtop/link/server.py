@@ -1,6 +1,7 @@
 """The monitor's end of a link: `runtop _serve`."""
 
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -121,7 +122,7 @@ class _Answerer:
         self._differ = Differ()
         self._view: View | None = None
         self._revision: int | None = None
-        self._loading = False
+        self._loading = self._has_loaded = False
         self._snapshot_due = 0.0
         self._heartbeat_due = 0.0
         inbox.wake = monitor.wake
@@ -155,6 +156,9 @@ class _Answerer:
         elif time.monotonic() >= self._heartbeat_due:
             self._send(Heartbeat())
         self._loading = snapshot.loading is not None
+        if not (self._loading or self._has_loaded):
+            self._has_loaded = True
+            gc.freeze()  # these runs are here to stay, and searching a thousand for garbage takes 0.4 s
         # The first run to be found is what the user is waiting for.
         pace = LIVE_PACE if not self._loading else LOADING_PACE if snapshot.runs else 0.0
         affordable = min((time.thread_time() - began) / SNAPSHOT_SHARE, HEARTBEAT_SECONDS)

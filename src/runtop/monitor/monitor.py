@@ -83,7 +83,7 @@ class Monitor:
         judged = [watched for watched in self.roster.runs.values() if watched.revision]
         wanted = judged if view.all_details else [each for each in judged if each.run.id in view.details]
         selected = (each for each in wanted if each.run.id in view.details)
-        self.sources.on_show = {source for each in selected for source in each.sources.values()}
+        self.sources.show({source for each in selected for source in each.sources.values()})
         unlogged = self._jobs_without_a_log()
         return Snapshot(
             runs=(*(watched.summary for watched in judged), *unlogged),

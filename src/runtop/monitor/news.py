@@ -4,8 +4,8 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from runtop.model.alert import Alert, AlertChange
@@ -20,8 +20,7 @@ _LONG_AGO_SECONDS = 2 * 86400.0
 _BLINK_SECONDS = 3.0
 
 
-@dataclass(frozen=True, slots=True)
-class _Known:
+class _Known(Struct, frozen=True):
     alert: Alert
     occurrence: int = 0
     gone_at: float | None = None  # monotonic; when it left the run's history, as in an overwritten log

@@ -1,8 +1,8 @@
 """From a place in the stream that a parser was fed to a place in one of the files behind it."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from runtop.model.alert import Alert
@@ -10,8 +10,7 @@ from runtop.model.alert import Alert
 _MOST_PARTS = 10_000
 
 
-@dataclass(frozen=True, slots=True)
-class _Part:
+class _Part(Struct, frozen=True):
     """Where a rotated part, or what follows a hole in one, begins within the stream."""
 
     position: int

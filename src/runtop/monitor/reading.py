@@ -1,13 +1,12 @@
 """How files are to be read."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct, field
 
 from runtop.model.config import Config
 from runtop.runs.series import Storage
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Struct, frozen=True):
     config: Config
     follow: bool
     storage: Storage = field(default_factory=Storage)

@@ -36,7 +36,7 @@ def open_source(found: Found, origin: Origin, reading: Reading) -> Source:
 class Sources:
     def __init__(self, options: Options, reading: Reading, wake: Callable[[], None]) -> None:
         self.by_path: dict[str, Source] = {}
-        self.on_show: Collection[Source] = ()  # read at once, however many others are growing
+        self._on_show: Collection[Source] = ()
         self.discovery = Discovery(options, could_be_log, wake)
         self._options = options
         self._reading = reading
@@ -80,7 +80,7 @@ class Sources:
             self._adopt(self.discovery.poll(now, max(0.0, deadline - now) / 2), starting)
         for path in self.discovery.touched():
             if (source := self.by_path.get(path)) and not source.loading and not source.abandoned:
-                self._schedule(source, now if source in self.on_show else self._pace.soonest(path, now))
+                self._schedule(source, now if source in self._on_show else self._pace.soonest(path, now))
         while source := self._next_due(now):
             written = source.activity.modified
             more = source.read()
@@ -90,6 +90,11 @@ class Sources:
             yield source
             if (now := time.monotonic()) >= deadline:
                 return
+
+    def show(self, sources: Collection[Source]) -> None:
+        """These are read at once, however many others are growing."""
+        self._on_show = sources
+        self.discovery.unhurried.difference_update(source.found.path for source in sources)
 
     def close(self) -> None:
         self.discovery.close()
@@ -143,10 +148,13 @@ class Sources:
             self._schedule(source, self._next_look(source, now))
 
     def _next_look(self, source: Source, now: float) -> float:
-        if source in self.on_show:
-            return on_grid(now, source.interval)
-        idle_among = 0 if source.activity.seen_growing else len(self.by_path)
-        return self._pace.next_look(source.found.path, now, source.interval, idle_among=idle_among)
+        path, interval, unhurried = source.found.path, source.interval, self.discovery.unhurried
+        if source in self._on_show:
+            return on_grid(now, interval)
+        if not source.activity.seen_growing:
+            return self._pace.next_look(path, now, interval, idle_among=len(self.by_path))
+        (unhurried.add if self._pace.is_resting(path, now, interval) else unhurried.discard)(path)
+        return self._pace.next_look(path, now, interval)
 
     def _schedule(self, source: Source, due: float) -> None:
         """Never later than the turn that it has already."""

@@ -5,12 +5,14 @@ import os
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from msgspec import Struct
+
 from runtop.watch.cursor import Cursor
 from runtop.watch.opened import Identity, OpenFile, identity_of
 from runtop.watch.rotation import older_parts
 
 
-class Stamp(NamedTuple):
+class Stamp(Struct, frozen=True, gc=False):
     identity: Identity
     size: int
     modified_ns: int

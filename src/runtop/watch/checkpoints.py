@@ -5,7 +5,8 @@ import itertools
 import os
 import re
 import time
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from runtop.model.context import Checkpoint
 
@@ -21,8 +22,7 @@ _FRESH_FOR = 2.0  # seconds
 _MAX_NAMES = 20_000
 
 
-@dataclass(slots=True)
-class _Listed:
+class _Listed(Struct):
     checkpoints: tuple[Checkpoint, ...]
     stamps: dict[str, int | None]
     at: float

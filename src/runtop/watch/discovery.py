@@ -30,6 +30,7 @@ _AWAITED_EVERY = 1.0  # seconds between looks for a file that does not exist yet
 
 class Discovery:
     def __init__(self, options: Options, wanted: Callable[[str], bool], wake: Callable[[], None]) -> None:
+        self.unhurried: set[str] = set()  # files whose writes need wake nobody, since their turn is fixed
         self._follow = options.follow
         self._wake = wake
         self._selection = Selection(options.include, options.exclude, wanted)
@@ -187,6 +188,7 @@ class Discovery:
                 self._touched |= touched
                 for folder, certain in hints.items():
                     self._hints[folder] = certain or self._hints.get(folder, False)
+        if hints or not touched <= self.unhurried:
             self._wake()
 
 

@@ -13,8 +13,9 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
+
+from msgspec import Struct
 
 if TYPE_CHECKING:
     from watchdog.observers.inotify_c import CallbackId, InotifyEvent, InotifyFD, Mask, WatchDescriptor
@@ -26,8 +27,7 @@ _FLOOD = 100  # events from one folder in one batch
 _MUTED_FOR = 10.0
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(Struct, frozen=True):
     folder: str  # its real path, with a final slash
     name: str = ""  # none if events may have been missed
     is_folder: bool = False
@@ -130,8 +130,7 @@ class Events:
         watch.descriptor = None
 
 
-@dataclass(slots=True)
-class _Watch:
+class _Watch(Struct):
     """One folder's callback, as watchdog calls it."""
 
     folder: str

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from runtop.model.formatting import reason_for
 from runtop.watch.folder import Folder
@@ -12,16 +13,15 @@ from runtop.watch.selection import ENVIRONMENT_MARKS, Selection
 _NAMES_PER_TURN = 256
 
 
-@dataclass(slots=True)
-class Listing:
+class Listing(Struct):
     folder: Folder
     selection: Selection
     roots: Sequence[Folder]
     entries: int = 0
-    files: dict[str, list[str]] = field(default_factory=dict)  # with their older parts
-    folders: dict[str, str] = field(default_factory=dict)  # with their real paths
+    files: dict[str, list[str]] = {}  # with their older parts
+    folders: dict[str, str] = {}  # with their real paths
     links: set[str] = field(default_factory=set)
-    problems: dict[str, str] = field(default_factory=dict)
+    problems: dict[str, str] = {}
 
     def fill(self) -> Iterator[None]:
         """Yields now and then, since a folder may hold a million names."""

@@ -27,6 +27,11 @@ class Pace:
         rest = self._rest(now)
         return on_grid(now, rest) if now - self._grew_at.get(path, -math.inf) < rest else now
 
+    def is_resting(self, path: str, now: float, interval: float) -> bool:
+        """Whether no write could bring this file's next look forward."""
+        rest = self._rest(now)
+        return rest >= interval and self._grew_at.get(path, -math.inf) + rest >= on_grid(now, rest)
+
     def next_look(self, path: str, now: float, interval: float, *, idle_among: int = 0) -> float:
         """`idle_among` is the count of all files, if this one has never been seen to grow."""
         if path in self._grew_at:

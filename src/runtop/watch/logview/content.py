@@ -2,7 +2,8 @@
 
 import time
 from bisect import bisect_right
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from runtop.watch.encoding import Transcoder, wide_codec
 from runtop.watch.inflate import Inflater
@@ -54,8 +55,7 @@ class Content:
         self._last = file.read(max(0, file.size - _LAST_SIZE), _LAST_SIZE)
 
 
-@dataclass(slots=True)
-class _Decoder:
+class _Decoder(Struct):
     inflater: Inflater | None
     transcode: Transcoder | None
     consumed: int = 0
