@@ -9,6 +9,7 @@ from runtop.model.options import Options
 from runtop.model.view import CurveRequest, LogRequest, View
 from runtop.monitor import answers, file_source, watched
 from runtop.monitor.monitor import Monitor
+from runtop.monitor.preview import format_of
 from tests.support import eventually, loss_at, steps, trainer_state
 
 NAN = "".join(f"step={step} loss=nan tok_s=1000\n" for step in range(41, 50))
@@ -184,8 +185,9 @@ def test_a_half_written_document_keeps_the_last_good_reading(live):
 
 
 def test_the_end_of_a_large_file_is_shown_first_and_kept_up_while_it_loads(live, monkeypatch):
-    for name, value in (("_PREVIEW_FROM_BYTES", 0), ("BLOCK_BYTES", 64), ("_PREVIEW_AGAIN_SECONDS", 0.05)):
-        monkeypatch.setattr(file_source, name, value)
+    monkeypatch.setattr(file_source, "BLOCK_BYTES", 64)
+    monkeypatch.setattr("runtop.monitor.preview._LARGE_BYTES", 0)
+    monkeypatch.setattr("runtop.monitor.preview._AGAIN_SECONDS", 0.05)
 
     def loading_at(step):
         return [(run.step, run.loading) for run in live.look().runs] == [(step, True)]
@@ -257,3 +259,21 @@ def test_a_job_that_starts_and_dies_between_two_looks_was_watched(live):
     live.append("a.log", steps(1, 5) + "Traceback (most recent call last):\n  File 'a'\nValueError: no\n")
     (run,) = live.at_step(5).runs
     assert (run.state, run.watched_live) == ("failed", True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.log", steps(1, 200)),
+        ("a.log", '{"step": 1, "loss": 2.5}\n' * 200),
+        ("a.log", "step,loss\n" + "1,2.5\n" * 200),
+        ("a.csv", "# a title\n" * 40 + "step,loss\n" + "1,2.5\n" * 200),
+        ("a.json", '{"log_history": [' + '{"step": 1, "loss": 2.5},\n' * 200),
+        ("a.json", "{" + '"setting": 1, ' * 100 + '"last": 2}\n' + steps(1, 200)),
+    ],
+    ids=range(6),
+)
+def test_a_preview_knows_the_format_that_the_whole_head_shows(name, text):
+    parser = file_source.AutoParser(name, Config())
+    parser.feed(text.encode())
+    assert format_of(name, text.encode(), Config()) is parser.format

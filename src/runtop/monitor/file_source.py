@@ -1,6 +1,5 @@
 """A file, followed from its first byte through one parser."""
 
-import math
 import time
 from collections.abc import Iterable
 
@@ -8,13 +7,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from runtop.model.alert import Alert
-from runtop.model.batch import Batch, Format
+from runtop.model.batch import Format
 from runtop.monitor.activity import Activity
 from runtop.monitor.feed import Feed, Feeds
 from runtop.monitor.places import Places, from_the_end_alone
+from runtop.monitor.preview import Preview
 from runtop.monitor.reading import Reading
 from runtop.monitor.source import Source
-from runtop.parsers.detect import AutoParser, preview
+from runtop.parsers.detect import AutoParser
 from runtop.runs.origin import Origin
 from runtop.watch.found import Block, Found
 from runtop.watch.seam import Seam
@@ -23,9 +23,6 @@ from runtop.watch.tail import Tail
 BLOCK_BYTES = 2 << 20
 # Large blocks are quicker, but the screen's next question waits for the block in hand.
 _SMALLEST_BLOCK_BYTES, _BLOCK_SECONDS = 128 << 10, 0.03
-_PREVIEW_FROM_BYTES = 4 << 20
-_PREVIEW_AGAIN_SECONDS = 2.0
-_HEAD_BYTES, _TAIL_BYTES = 16 << 10, 128 << 10
 # After this long a silence, what the parser holds back is shown to the rules as well.
 _JUDGE_HELD_SECONDS = 2.0
 # And after this long, a last line that has no newline is taken to be all there is.
@@ -40,11 +37,8 @@ class FileSource(Source):
         self._reading = reading
         self._tail = Tail(found)
         self._stand_in: Feeds | None = None  # a preview, or the last good reading of a rewritten file
-        large_from = _HEAD_BYTES + _TAIL_BYTES if reading.ends_only else _PREVIEW_FROM_BYTES
-        wants_preview = found.size > large_from and (reading.follow or reading.ends_only)
-        self._preview_at = 0.0 if wants_preview else math.inf  # monotonic
+        self._preview = Preview(found.size, origin, reading, activity)
         self._affordable_bytes = BLOCK_BYTES // 2 if reading.follow else BLOCK_BYTES
-        self._previewed = 0  # a hash of the end that is on show
         self._has_caught_up = False
         self._start_afresh()
 
@@ -93,11 +87,11 @@ class FileSource(Source):
         self._held_as: tuple[bool, bool] | None = None
 
     def _read(self) -> bool:
-        if self.loading and time.monotonic() >= self._preview_at:
-            return self._preview()
-        began = time.thread_time()
+        if self.loading and self._preview.is_due:
+            return self._show_ends()
         block = self._tail.read(min(self._affordable_bytes, BLOCK_BYTES))
         if block is not None:
+            began = time.thread_time()
             try:
                 self._take(block)
             except OSError:  # no descriptor left for an import, say: how much of it was taken is unknown
@@ -112,23 +106,12 @@ class FileSource(Source):
         self._caught_up()
         return False
 
-    def _preview(self) -> bool:
-        """Show the end of the file, and again as it grows, until the reading from the start is there."""
-        self._preview_at = math.inf
-        head, tail = self._tail.ends(_HEAD_BYTES, _TAIL_BYTES)
-        has_grown, self._previewed = hash(tail) != self._previewed, hash(tail)
-        batches = preview(self.origin.path, head, tail, self._reading.config) if has_grown else []
-        if self._reading.ends_only:
-            # Where the ends alone would mislead, a small file is read whole and a large one has no metrics.
-            self.loading = not batches and self.found.size < _PREVIEW_FROM_BYTES
-        if batches or not self.loading:
-            sniffer = AutoParser(self.origin.path, self._reading.config)
-            sniffer.feed(head)
+    def _show_ends(self) -> bool:
+        if feeds := self._preview.read(self._tail):
             self._drop_stand_in()
-            self._stand_in = Feeds(self.origin, self._reading, lambda: self.activity)
-            self._stand_in.add(batches or [Batch()], sniffer.format)
+            self._stand_in, self.loading = feeds, not self._reading.ends_only
         if self._stand_in and self.loading:
-            self._preview_at = time.monotonic() + _PREVIEW_AGAIN_SECONDS
+            self._preview.repeat_later()
         return self.loading
 
     def _take(self, block: Block) -> None:

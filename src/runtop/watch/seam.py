@@ -23,11 +23,15 @@ class Seam:
     def whole_lines(self, data: bytes) -> bytes:
         """Holds back no first line, giant line or progress bar."""
         self._recent = (self._recent + data[-_KEPT:])[-_KEPT:]
-        data = self.held + data
+        earlier = self.held
         _, newline, fragment = self._recent.rpartition(b"\n")
-        can_wait = newline and len(fragment) <= len(data) and b"\r" not in fragment
+        can_wait = newline and len(fragment) <= len(earlier) + len(data) and b"\r" not in fragment
         self.held = fragment if can_wait else b""
-        return data[: len(data) - len(self.held)]
+        if len(self.held) > len(data):
+            return earlier[: len(earlier) + len(data) - len(self.held)]
+        if not earlier and not self.held:
+            return data
+        return earlier + memoryview(data)[: len(data) - len(self.held)]  # one copy of a large block, not two
 
     def release(self) -> bytes:
         held, self.held = self.held, b""
