@@ -3,7 +3,6 @@
 import codecs
 import os
 import re
-import tomllib
 from typing import Any
 
 import msgspec
@@ -26,6 +25,8 @@ def load_config(named: str | None) -> Config:
         if named is None and isinstance(error, FileNotFoundError | NotADirectoryError):
             return Config()
         raise UsageError(f"{path}: {reason_for(error)}") from None
+    import tomllib  # most users have no such file
+
     try:
         if len(data) > _MOST_BYTES:
             raise ValueError("larger than 1 MB, so not a configuration file")

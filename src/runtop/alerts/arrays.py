@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Collection
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -39,6 +41,16 @@ def in_order(values: Floats) -> Floats:
 def median(values: Floats) -> float:
     ordered, count = in_order(values), len(values)
     return float(ordered[count // 2]) / 2 + float(ordered[(count - 1) // 2]) / 2
+
+
+def median_of(values: Collection[float]) -> float:
+    """As `statistics` has it, which brings fractions, decimals and random numbers along."""
+    ordered, middle = sorted(values), len(values) // 2
+    return ordered[middle] if len(values) % 2 else (ordered[middle - 1] + ordered[middle]) / 2
+
+
+def mean_of(values: Collection[float]) -> float:
+    return math.fsum(values) / len(values)
 
 
 def highest(values: Floats) -> float:

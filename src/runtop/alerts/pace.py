@@ -1,9 +1,8 @@
 """How often a run writes."""
 
-from statistics import median
-
 from msgspec import Struct
 
+from runtop.alerts.arrays import median_of
 from runtop.alerts.case import Case
 from runtop.alerts.rules.gaps import Gaps
 from runtop.model.roles import SECONDS_IN
@@ -25,7 +24,7 @@ class Pace(Struct, frozen=True):
 def pace_of(case: Case) -> Pace:
     """The slower of what the stamps say and what was seen: a buffered log arrives in bursts."""
     seen, stamps = case.context.arrival_gaps, Gaps.leading(case)
-    usual = [median(seen)] if len(seen) >= _FEWEST_GAPS else []
+    usual = [median_of(seen)] if len(seen) >= _FEWEST_GAPS else []
     if stamps and stamps.usual is not None:
         usual.append(stamps.usual)
     elif (printed := _printed_interval(case)) is not None:

@@ -3,10 +3,13 @@
 import math
 import time
 from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec.structs import replace
 
+from runtop.model.formatting import reason_for
 from runtop.model.options import Options
 from runtop.model.snapshot import ComparedRun, Curve, LogWindow
 from runtop.model.view import CurveRequest, LogRequest
@@ -15,7 +18,9 @@ from runtop.monitor.roster import Roster
 from runtop.monitor.watched import WatchedRun
 from runtop.runs.buckets import FIRST_TIME
 from runtop.runs.curve import curve_of
-from runtop.watch.logview import LogReader
+
+if TYPE_CHECKING:
+    from runtop.watch.logview import LogReader
 
 _LOG_SECONDS = 0.02
 _COMPARE_AGAIN_SECONDS = 5.0
@@ -28,13 +33,18 @@ class Answers:
         self._options = options
         self._roster = roster
         self._curves: dict[CurveRequest, tuple[WatchedRun, int, Curve]] = {}
-        self._log_reader = LogReader()
         self._search: tuple[str, LogRequest] | None = None  # an unfinished one, and its file
         self._compared: tuple[str, ...] = ()
         self._compared_at: list[int] = []
         self._comparison: tuple[ComparedRun, ...] | None = None
         self._rereading: Rereading | None = None
         self._compare_again_at = 0.0
+
+    @cached_property
+    def _log_reader(self) -> "LogReader":
+        from runtop.watch.logview import LogReader  # only the screen has a log pane
+
+        return LogReader()
 
     @property
     def busy(self) -> bool:
@@ -73,7 +83,10 @@ class Answers:
         if name is None:
             return LogWindow(request, "", note="this run has no text log")
         question = logs[name], _at_its_end(watched, name, request)
-        window = self._log_reader.window(*question, _LOG_SECONDS)
+        try:
+            window = self._log_reader.window(*question, _LOG_SECONDS)
+        except OSError as error:  # no descriptor left for the import
+            return LogWindow(request, name, note=reason_for(error))
         self._search = question if window.searching else None
         return replace(window, request=request, file=name)
 

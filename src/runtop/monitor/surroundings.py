@@ -4,11 +4,11 @@ import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from runtop.alerts.machine.gpus import GpuJudge
 from runtop.cluster.slurm import Slurm
 from runtop.cluster.unlogged import stand_ins
-from runtop.gpu.sampler import Sampler
 from runtop.model.context import Checkpoint
 from runtop.model.machine import Host, Job
 from runtop.model.options import Options, UsageError
@@ -18,10 +18,19 @@ from runtop.runs.run import Run
 from runtop.runs.track import Track
 from runtop.watch.discovery import Discovery
 
+if TYPE_CHECKING:
+    from runtop.gpu.sampler import Sampler
+
 _FIRST_READING_SECONDS = 6.0
 _FIRST_QUERY_SECONDS = 20.0
 # Slurm and the user often reach the same folder through different links.
 _real_path = lru_cache(maxsize=50_000)(os.path.realpath)
+
+
+def _sampler(options: Options, wake: Callable[[], None]) -> "Sampler":
+    from runtop.gpu.sampler import Sampler  # `status` does without
+
+    return Sampler(next((path for path in options.paths if path != "-"), "."), wake)
 
 
 class Surroundings:
@@ -38,8 +47,7 @@ class Surroundings:
         self._revisions = (-1, -1)
         self._patience_ends: float | None = None  # monotonic
         self._slurm = Slurm(options.jobs, wake) if options.slurm or options.jobs else None
-        log_folder = next((path for path in options.paths if path != "-"), ".")
-        self._sampler = Sampler(log_folder, wake) if sample else None
+        self._sampler = _sampler(options, wake) if sample else None
         self.awaits_jobs = self._slurm is not None  # until Slurm's first answer is taken in
         self._gateways: list[Slurm | Sampler] = [each for each in (self._slurm, self._sampler) if each]
         for gateway in self._gateways:

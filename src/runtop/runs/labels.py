@@ -3,6 +3,8 @@
 from dataclasses import replace
 from fnmatch import fnmatchcase
 
+from msgspec import structs
+
 from runtop.model.batch import Batch, Format, Points
 from runtop.model.config import Config, MetricSetting
 from runtop.model.kinds import Role
@@ -56,7 +58,7 @@ class Labeller:
     def _name_and_role(self, points: Points) -> tuple[str, Role | None] | None:
         name = points.metric
         if self._kind is Format.TENSORBOARD and (group := scalars_group(self.origin, name)):
-            self.origin = replace(self.origin, family=group[0])
+            self.origin = structs.replace(self.origin, family=group[0])
             name = f"{name}/{group[1]}"
         elif not is_validation(name):
             name = self.origin.prefix + name

@@ -5,7 +5,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from itertools import groupby
-from pathlib import PurePosixPath
 
 _GENERIC_WORDS = (
     "log|logs|logging|train|training|trainer|state|output|outputs|out|errors?|err|stdout|stderr|console|nohup|metrics|"
@@ -53,9 +52,8 @@ def above_plumbing(folder: str) -> str:
 
 def candidates(location: str, depth: int, given: str | None, suffix: str) -> list[str]:
     """Names for a run, the shortest first. `depth` parts of `location` lie in the watched folder."""
-    parts = [stem_of(part) for part in PurePosixPath(location).parts[1:][-depth - _ENOUGH_FOLDERS :]] or [
-        "run"
-    ]
+    whole = [part for part in location.split("/") if part not in ("", ".")]
+    parts = [stem_of(part) for part in whole[-depth - _ENOUGH_FOLDERS :]] or ["run"]
     # The watched folder's own name may say what the job is; those above it only tell twins apart.
     telling = [
         part for part in parts[-depth - 1 :] if not (is_generic(part) or _OPAQUE_ID.fullmatch(part))
@@ -64,7 +62,7 @@ def candidates(location: str, depth: int, given: str | None, suffix: str) -> lis
     fewest = min(len(telling), 1 + is_serial(telling[-1]))
     paths = ["/".join(telling[-count:]) for count in range(fewest, len(telling) + 1)]
     paths += ["/".join(parts[-count:]) for count in range(1, len(parts) + 1)]
-    paths.append(PurePosixPath(location).name)
+    paths.append(whole[-1] if whole else "")
     if given:
         return [given, *(f"{path}: {given}" for path in paths)]
     return [path + suffix for path in paths]

@@ -3,8 +3,8 @@
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
-from statistics import fmean
 
+from runtop.alerts.arrays import mean_of
 from runtop.alerts.machine import wording
 from runtop.model.alert import Alert
 from runtop.model.formatting import format_duration
@@ -47,7 +47,7 @@ class _Record:
         since = list(takewhile(lambda use: use <= low, reversed(known[-_LEVEL_SAMPLES:])))
         earlier = known[: len(known) - len(since)][-2 * _LEVEL_SAMPLES :]
         if len(since) >= _STEADY_SAMPLES and len(earlier) >= _LEVEL_SAMPLES and min(earlier) > low:
-            return fmean(since)
+            return mean_of(since)
         return level if level <= low else None
 
 
@@ -89,7 +89,7 @@ class Usage:
         ]
         if not fallen:
             return None
-        before, now = (fmean(fall[end] for _, fall in fallen) for end in (0, 1))
+        before, now = (mean_of([fall[end] for _, fall in fallen]) for end in (0, 1))
         which = wording.named([gpu for gpu, _ in fallen])
         subject = "GPU use" if len(fallen) == len(self.records) else f"use of {which}"
         return f"{subject} fell from {before:.0f}% to {now:.0f}%"
@@ -101,4 +101,4 @@ def _is_idle(gpu: Gpu) -> bool:
 
 def _level(gpu: Gpu) -> float | None:
     known = [use for use in gpu.history[-_LEVEL_SAMPLES:] if use is not None]
-    return fmean(known) if known and not gpu.stale and not gpu.lost else None
+    return mean_of(known) if known and not gpu.stale and not gpu.lost else None

@@ -4,11 +4,10 @@ import math
 from collections import deque
 from collections.abc import Iterator
 from itertools import pairwise
-from statistics import median as median_of
 
 from msgspec.structs import replace
 
-from runtop.alerts.arrays import median
+from runtop.alerts.arrays import median, median_of
 from runtop.alerts.blocks import LOOK_BACK, BlockRule
 from runtop.alerts.case import Case
 from runtop.alerts.incident import Incident, place_of

@@ -1,6 +1,6 @@
 """Every rule over points. A new one needs its module and one line here."""
 
-from pkgutil import resolve_name
+from importlib import import_module
 
 from runtop.alerts.rule import Rule
 
@@ -18,4 +18,7 @@ _NAMES = (
     "straggler:SlowRank",
     "custom:Limit",
 )
-RULES: tuple[type[Rule], ...] = tuple(resolve_name(f"{__package__}.{name}") for name in _NAMES)
+RULES: tuple[type[Rule], ...] = tuple(
+    getattr(import_module(f"{__package__}.{module}"), rule)
+    for module, rule in (name.split(":") for name in _NAMES)
+)
