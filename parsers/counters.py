@@ -14,6 +14,8 @@ _STEP_NAMES = (
     "trainer global step",
     "train global step",
     "num updates",
+    "total updates",
+    "total train updates",
     "global iter",
     "acc iter",
     "accumulated iter",

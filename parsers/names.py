@@ -32,6 +32,8 @@ _WANDB_INTERNAL = re.compile(
     r"|wandb/debug\.log"
     r"|(?:(?:offline-)?run-\d{8}_\d{6}-[^/]+|latest-run)/(?:logs|tmp|files/(?:code|media))/.*)$"
 )
+# Its JSON file has all that these have, and says which values are the test set's.
+_CATBOOST_COPIES = re.compile(r"(?:^|/)catboost_info/(?:(?:learn|test\d*|tmp)/|\w+\.tsv$)")
 _MLFLOW_RUN_FILE = re.compile(r"(?:^|/)[0-9a-f]{32}/(meta\.yaml|(?:metrics|params)/.+)$")
 _MLFLOW_OTHER = re.compile(
     r"(?:^|/)(?:(?:m-)?[0-9a-f]{32}/(?:artifacts|tags|inputs|outputs|metrics/system)"
@@ -45,7 +47,7 @@ def could_be_log(path: str) -> bool:
     may_be_a_trackers = "tfevents" in name or "/metrics/" in path or "/params/" in path
     if stem and extension in _NEVER_EXTENSIONS and not may_be_a_trackers:
         return False  # most of a large tree, at a tenth of the patterns' cost
-    if _MLFLOW_OTHER.search(path):
+    if _MLFLOW_OTHER.search(path) or _CATBOOST_COPIES.search(path):
         return False
     if mlflow_part(path) or name == "hparams.yaml" or "tfevents" in name:
         return True

@@ -11,7 +11,7 @@ from runtop.model.batch import Floats, UnreadableError
 from runtop.model.roles import is_validation, role_of
 from runtop.parsers.dates import AmbiguousDateError, unix_time
 from runtop.parsers.delimited.cells import number_in
-from runtop.parsers.documents.records import records_by_counter, records_of_series
+from runtop.parsers.documents.records import records_by_counter, records_of_series, records_with_a_legend
 from runtop.parsers.documents.tree import Tree, is_number
 from runtop.parsers.facts import encodable, leaves
 from runtop.parsers.limits import MAX_COLUMNS, MAX_DOCUMENT_CELLS
@@ -81,7 +81,7 @@ def histories_in(node: Any, tree: Tree, path: str, keys: tuple[str, ...] = ()) -
                 yield _within_limits(history)
     elif isinstance(node, dict):
         yield from _side_by_side(node, keys)
-        if records := records_by_counter(node):
+        if records := records_by_counter(node) or records_with_a_legend(node):
             history = _history(keys, _by_name(records), len(records))
             if _tracks_training(history):
                 yield _within_limits(history)

@@ -36,6 +36,33 @@ def records_of_series(name: str, node: Any, tree: Tree) -> list[Record]:
     return []
 
 
+def records_with_a_legend(node: dict[str, Any]) -> list[Record]:
+    """CatBoost's: each record has a list of values for each data set, and `meta` names them."""
+    meta, records = node.get("meta"), node.get("iterations")
+    if not (isinstance(meta, dict) and isinstance(records, list)):
+        return []
+    legend = {
+        str(data): [f"{data} {metric.get('name')}" for metric in _listed(meta, f"{kind}_metrics", dict)]
+        for kind in ("learn", "test")
+        for data in _listed(meta, f"{kind}_sets", str)
+    }
+    return [
+        {"iteration": record.get("iteration")}
+        | {
+            name: value
+            for data in legend
+            for name, value in zip(legend[data], _listed(record, data, int), strict=False)
+        }
+        for record in records
+        if isinstance(record, dict)
+    ]
+
+
+def _listed(node: dict[str, Any], key: str, kind: type) -> list[Any]:
+    items = node.get(key)
+    return items if isinstance(items, list) and all(isinstance(item, kind) for item in items) else []
+
+
 def _counters(node: dict[str, Any]) -> list[Record]:
     """What each key counts; nothing unless they all do."""
     keys = []

@@ -12,7 +12,8 @@ from runtop.model.batch import Ints
 from runtop.parsers.notices.clues import find_clues
 from runtop.parsers.text.dispatcher import Dispatcher
 from runtop.parsers.text.following.lane import Lane
-from runtop.parsers.text.following.stream import Key, key_of
+from runtop.parsers.text.following.run import Run
+from runtop.parsers.text.following.stream import Key
 from runtop.parsers.text.lexing.decimals import Flags
 from runtop.parsers.text.lexing.lines import Lines
 from runtop.parsers.text.lexing.numbers import MARKERS
@@ -44,8 +45,7 @@ class _Block:
 def dispatch_in_stretches(lines: Lines, entries: list[Entry], dispatcher: Dispatcher) -> None:
     block = _Block(lines, entries, dispatcher)
     by_entry = _indices_by_entry(entries, lines.kinds)
-    pacer = dispatcher.follower.run.pace.pacer
-    lanes = _lanes(lines, by_entry, pacer.key) if pacer else []
+    lanes = _lanes(lines, by_entry, dispatcher.follower.run)
     needs_visit = ~_idle_lines(lines, by_entry)
     for lane in lanes:
         needs_visit[lane.indices[lane.carries_on]] = False
@@ -87,16 +87,18 @@ def _idle_lines(lines: Lines, by_entry: dict[Entry, Ints]) -> Flags:
     return idle
 
 
-def _lanes(lines: Lines, by_entry: dict[Entry, Ints], pacer: Key) -> list[Lane]:
+def _lanes(lines: Lines, by_entry: dict[Entry, Ints], run: Run) -> list[Lane]:
     """The lines of the pacer's kind: a lane for each rank."""
-    kind = pacer._replace(rank=None, total=None)
+    if run.pace.pacer is None:
+        return []
+    kind = run.pace.pacer.key._replace(rank=None, total=None)
     members: dict[Key, list[tuple[Template, Ints]]] = defaultdict(list)
     for entry, indices in by_entry.items():
         if not _only_measures(entry):
             continue
         for template, own in _variants(lines, entry, indices):
-            if key_of(template)._replace(rank=None) == kind:
-                members[key_of(template)].append((template, own))
+            if (key := run.key_of(template))._replace(rank=None) == kind:
+                members[key].append((template, own))
     return [Lane.of(lines, parts) for parts in members.values()] if len(members) <= _MOST_LANES else []
 
 

@@ -79,6 +79,7 @@ class Cell(NamedTuple):
     slot: int | None = None
     total: int | None = None
     is_decimal: bool = False
+    terms: tuple[int, ...] = ()  # the slots of a list of values
 
 
 class Template(Struct, frozen=True, cache_hash=True):

@@ -46,3 +46,20 @@ def test_event_files_begun_together_are_ranks_and_not_a_restart(runtop, old_log,
         old_log(f"tb/events.out.tfevents.{started:.0f}.n1.{pid}", event_file.opening(started) + points)
     (run,) = runtop("check", "--json").json["runs"]
     assert (run["metrics"][0]["count"], run["metrics"][0]["last"]) == (count, last)
+
+
+def test_the_folders_that_add_scalars_makes_are_series_of_one_run(runtop, old_log):
+    old_log("fit/events.out.tfevents.1.n1", events(range(1, 9)))
+    for number, split in enumerate(("train", "val"), 2):
+        scalars = (event(step, simple("acc", step / 10 / number)) for step in range(1, 9))
+        old_log(f"fit/acc_{split}/events.out.tfevents.{number}.n1", EVENTS_HEADER + b"".join(scalars))
+    (run,) = runtop("check", "--json").json["runs"]
+    assert {metric["name"] for metric in run["metrics"]} == {"loss", "acc/train", "acc/val"}
+
+
+def test_a_catboost_folder_is_read_from_its_json_file_alone(runtop, old_log):
+    old_log("catboost_info/test_error.tsv", "iter\tLogloss\n0\t0.5\n")
+    old_log("catboost_info/learn/events.out.tfevents", events(range(1, 9)))
+    old_log("catboost_info/catboost_training.json", '[{"iteration": 0, "loss": 0.5}]')
+    (run,) = runtop("check", "--json").json["runs"]
+    assert run["files"] == ["catboost_info/catboost_training.json"]

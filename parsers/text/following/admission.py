@@ -23,7 +23,8 @@ def is_admitted(stream: Stream, pace: Pace) -> bool:
     if newest.template.shape == "pattern" or key.kind == "carried":
         return True
     if key.counter == NUMBER:
-        return _keeps_rising(stream) and bool(_has_a_role(newest) or newest.template.episode)
+        names_a_split = any(is_validation(field.name) for field in newest.template.fields)
+        return _keeps_rising(stream) and bool(_has_a_role(newest) or newest.template.episode or names_a_split)
     if stream.weight is Weight.STRONG:
         return bool(key.counter) or _outcome_recurs(stream, pace)
     if not newest.template.fields:
@@ -44,6 +45,14 @@ def rises_of(stream: Stream) -> list[float]:
 
 def falls_of(stream: Stream) -> int:
     return sum(rise <= 0 for rise in rises_of(stream))
+
+
+def rose_to_the_end(stream: Stream) -> bool:
+    """For one whose number never fell, when there are no more lines to wait for."""
+    is_likely = stream.weight is Weight.STRONG or (
+        len(stream.held) > 4 and _has_a_role(stream.held[-1].row, "throughput")
+    )
+    return len(stream.held) > 1 and is_likely
 
 
 def _keeps_rising(stream: Stream) -> bool:
@@ -99,13 +108,27 @@ def _keeps_time(stream: Stream, pace: Pace) -> bool:
     if pace.pacer is None:
         is_a_speed = _has_a_role(held[-1].row, "throughput", "step_time")
         is_each_epochs = len({line.epoch for line in held} - {None}) == len(held) >= _EPOCHS_WITHOUT_A_PACER
-        return (is_each_epochs or (len(held) >= _LINES_WITHOUT_A_PACER and is_a_speed)) and _changed(stream)
+        return (
+            is_each_epochs
+            or _opens_with_a_count(stream)
+            or (len(held) >= _LINES_WITHOUT_A_PACER and is_a_speed)
+        ) and _changed(stream)
     if sum(line[1:] == (None, None) for line in held) > 1 and not _changed(stream):
         return False  # printed at each of several launches
     steps = {line.step for line in held}
     return len(steps) >= (3 if _changed(stream) else _TIMES_UNLIKE_RELAUNCHES) or (
         has_a_role and len(steps - {None}) >= 2
     )
+
+
+def _opens_with_a_count(stream: Stream) -> bool:
+    """Under a name that is not known for one."""
+    rows = [line.row for line in stream.held[-_LINES_WITHOUT_A_PACER // 2 :]]
+    if len(rows) < _LINES_WITHOUT_A_PACER // 2 or len(rows[0].template.fields) < 2:
+        return False
+    counts = [row.measures()[0] for row in rows]
+    rises = {later - earlier for earlier, later in pairwise(counts)}
+    return len(rises) == 1 and min(rises) >= 1 and counts[0].is_integer()
 
 
 def could_be_training(bar: Stream) -> bool:

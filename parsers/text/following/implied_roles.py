@@ -38,6 +38,8 @@ class ImpliedRoles:
 
     def _of_a_split(self, name: str, template: Template) -> Role | None:
         """A bare `train` or `val` could be an accuracy, but not beside a perplexity or CatBoost's `learn`."""
+        if any(field.name == name and field.unit == "%" for field in template.fields):
+            return "accuracy"
         if not any(field.name.lower() in ("ppl", "perplexity", "learn") for field in template.fields):
             return None
         if is_training(name):

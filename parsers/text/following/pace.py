@@ -148,6 +148,8 @@ class Pace:
         reading = self.reading(held.row, held.epoch)
         if key.counter and key.is_evaluation and reading:
             stream.is_local = self._counts_apart(stream, reading, held.step or 0)
+        elif key.counter == "step" and reading and pacer and pacer.key.counter.startswith("episode"):
+            stream.is_local = reading.counter <= 1 and self.beats > 2  # the moves of one episode
 
     def _counts_apart(self, evaluation: Stream, reading: Reading, step: int) -> bool:
         key, pacer = evaluation.key, self.pacer

@@ -3,13 +3,15 @@
 import math
 
 from runtop.parsers.text.following.interlude import Interlude
-from runtop.parsers.text.following.odometer import Turn
+from runtop.parsers.text.following.odometer import Odometer, Reading, Turn
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.stream import Key, Standing, Stream
+from runtop.parsers.text.reading.naming import scope_in
 from runtop.parsers.text.stamps import time_of
 from runtop.parsers.text.template import BATCH, FRACTION, Row, Weight
 
 _ECHO_SECONDS = 5
+_BARELY_BEGUN = 20  # the share of a run, inverted
 
 
 def starts_afresh(pace: Pace, row: Row, turn: Turn, interlude: Interlude, *, was_resumed: bool) -> bool:
@@ -20,12 +22,24 @@ def starts_afresh(pace: Pace, row: Row, turn: Turn, interlude: Interlude, *, was
         if pace.epoch is not None:
             return pace.is_back_at_its_first_epoch
         return interlude.shows_a_restart and not was_resumed and pace.beats > 2
+    if turn is Turn.RESUMED and not was_resumed:
+        return _went_too_far_back(pace.reading(row, pace.epoch), odometer)
     if turn is not Turn.AFRESH:
         return False
     # A log that itself begins with a resume can come back to the same checkpoint.
     reading = pace.reading(row, None)
     began_late = first.counter > 2 * odometer.interval + 1 or (first.epoch or 0) > 1
     return not (was_resumed and began_late and reading and reading.counter == first.counter)
+
+
+def _went_too_far_back(now: Reading | None, odometer: Odometer) -> bool:
+    """For a resume, that is. A launch that logs less often than the last does not begin at the same step."""
+    first, last = odometer.first, odometer.last
+    if not (now and first and last) or odometer.base or (now.epoch or 0) > (first.epoch or 0):
+        return False
+    if now.total and last.total and now.total != last.total:
+        return now.counter * _BARELY_BEGUN < now.total
+    return now.counter * _BARELY_BEGUN < last.counter
 
 
 def always_rose(pace: Pace) -> Key | None:
@@ -55,6 +69,21 @@ def starts_in_other_words(stream: Stream, row: Row, pacer: Stream) -> bool:
     if stream.is_admitted or stream.is_bar or stream.weight is not Weight.STRONG or stream.key.is_evaluation:
         return False
     return _is_in_the_first_epoch(row, pacer) or _repeats_the_first_step(stream, row, pacer)
+
+
+def carries_on_in_other_words(key: Key, row: Row, pacer: Stream) -> bool:
+    """For the first line of a new kind, as when `[warm-up] step 9` is followed by `[main] step 10`."""
+    last, template = pacer.last, row.template
+    if last is None or key.kind != "values" or key._replace(label=pacer.key.label) != pacer.key:
+        return False
+    names = [field.name for field in template.fields]
+    if len(names) < 2 or names != [field.name for field in last.template.fields]:
+        return False
+    return _position(row) > _position(last) and scope_in(key.label) == scope_in(pacer.key.label)
+
+
+def _position(row: Row) -> list[float]:
+    return [row.count(counter) for counter in (row.template.epoch, row.template.step) if counter]
 
 
 def _is_in_the_first_epoch(row: Row, pacer: Stream) -> bool:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from runtop.model.batch import Batch, Notice
 from runtop.model.kinds import Fact
-from runtop.parsers.text.following import admission
+from runtop.parsers.text.following import admission, restarts
 from runtop.parsers.text.following.cycles import Cycles
 from runtop.parsers.text.following.facts import Facts, facts_in
 from runtop.parsers.text.following.pace import MARKS_KEPT, Pace
@@ -12,10 +12,11 @@ from runtop.parsers.text.following.placing import Placer, Span
 from runtop.parsers.text.following.recorder import Recorder
 from runtop.parsers.text.following.stream import Held, Key, Standing, Stream, key_of
 from runtop.parsers.text.limits import MAX_CANDIDATE_ROWS, MAX_CANDIDATES, MAX_HELD_ROWS, MAX_STREAMS
-from runtop.parsers.text.template import BATCH, NUMBER, Row, Weight
+from runtop.parsers.text.template import BATCH, NUMBER, Row, Template
 
 _EARLY_LINES_KEPT = 8
 _STALE_LINES = 200
+_MOST_ALIASES = 64
 _MOST_FALSE_STARTS = 2  # launches that end before their opening number is known to be the step
 
 
@@ -30,6 +31,7 @@ class Run:
         self.notices: list[Notice] = []
         self.streams: dict[Key, Stream] = {}
         self._candidates: dict[Key, Stream] = {}
+        self._aliases: dict[Key, Key] = {}  # lines whose words changed while their count went on
         self._bare_bars: list[Stream] = []
         self._no_counters: frozenset[Key] = frozenset()  # their opening number did not keep rising
         self._cycles = Cycles()
@@ -54,8 +56,12 @@ class Run:
     def has_seen(self, key: Key) -> bool:
         return key in self.streams or key in self._candidates
 
+    def key_of(self, template: Template) -> Key:
+        key = key_of(template)
+        return self._aliases.get(key, key)
+
     def stream_for(self, row: Row) -> Stream:
-        key = key_of(row.template)
+        key = self.key_of(row.template)
         counter = row.template.step
         if counter and key.kind == "bare bar":
             key = key._replace(total=row.total(counter))
@@ -64,7 +70,7 @@ class Run:
         elif self._cycles.doubled and not counter:
             previous, self._cycles.previous = self._cycles.previous, key.opening
             key = key._replace(after=previous) if key in self._cycles.doubled else key
-        stream = self.streams.get(key) or self._candidates.get(key) or Stream.of(key)
+        stream = self.streams.get(key) or self._candidates.get(key) or self._new_stream(key, row)
         if row.template.weight > stream.weight:
             stream.weight = row.template.weight
         return stream
@@ -109,7 +115,7 @@ class Run:
         for stream in list(self._candidates.values()):
             if stream.key.counter == NUMBER and admission.falls_of(stream):
                 self._take_without_counter(stream)
-            elif stream.key.counter == NUMBER and stream.weight is Weight.STRONG and len(stream.held) > 1:
+            elif stream.key.counter == NUMBER and admission.rose_to_the_end(stream):
                 self.admit(stream)
         self.placer.close(list(self.streams.values()))
         for stream in list(self._candidates.values()):
@@ -136,6 +142,17 @@ class Run:
         points = self.recorder.drain(steps_are_derived=pace.is_derived)
         facts, total = self.facts.drain(), self._total_steps()
         return Batch(self.key, self.name, points, notices, facts, pace.step, total, pace.eta_seconds())
+
+    def _new_stream(self, key: Key, row: Row) -> Stream:
+        pacer = self.pace.pacer
+        if (
+            pacer
+            and len(self._aliases) < _MOST_ALIASES
+            and restarts.carries_on_in_other_words(key, row, pacer)
+        ):
+            self._aliases[key] = pacer.key
+            return pacer
+        return Stream.of(key)
 
     def _total_steps(self) -> int:
         """0 where there is none, which takes back any given earlier."""

@@ -5,7 +5,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from runtop.model.roles import is_validation, role_of, vocabulary
-from runtop.parsers.counters import step_rank
+from runtop.parsers.counters import is_epoch, step_rank
 from runtop.parsers.text.limits import MAX_NUMBERS_IN_LINE
 from runtop.parsers.text.reading.findings import Findings, Pair
 from runtop.parsers.text.reading.meaning import template_of
@@ -18,6 +18,7 @@ from runtop.parsers.text.template import CONSTANTS, Cell, Row, Template, Weight
 
 _HEADERS_KEPT = 2  # training and evaluation may take turns
 _SPLITS = (["train", "val"], ["train", "test"])
+_STAMPS = vocabulary("time date timestamp datetime")
 _MARKS = vocabulary("cp best saved note notes")
 
 
@@ -25,6 +26,7 @@ class Tables:
     def __init__(self) -> None:
         self.box: list[Row] = []
         self._headers: list[Template] = []
+        self._header_line = -1
 
     def take(self, row: Row) -> Row | None:
         """A table's line as an ordinary one, once it has a meaning."""
@@ -34,9 +36,11 @@ class Tables:
                 self.box.append(row)
             return None
         if template.kind == "header":
-            self._headers = [template, *(other for other in self._headers if other != template)][
-                :_HEADERS_KEPT
-            ]
+            if row.line == self._header_line + 1 and (joined := _joined(self._headers[0], template)):
+                template = joined
+            self._header_line = row.line
+            self._headers = [template, *(other for other in self._headers if other != template)]
+            del self._headers[_HEADERS_KEPT:]
             return None
         for header in self._headers:
             if meaning := _under(header, template):
@@ -71,13 +75,19 @@ def _under(header: Template, row: Template) -> Template | None:
     unmarked = [name for name in phrases if name.lower() not in _MARKS]
     untested = [name for name in unmarked if not is_validation(name)]
     choices = [phrases, words, unmarked, untested]
+    if row.cells[1].terms:  # the later lists may be left blank
+        choices.append(phrases[: len(row.cells)])
+    if row.stamp:  # which has been taken out of the row
+        choices.append([name for name in phrases if name.lower() not in _STAMPS])
     if scope_in(row.cells[0].text):  # its column may have no name
         choices.append(["", *phrases])
     names = next((names for names in choices if len(names) == len(row.cells)), None)
     if names is None:
         last = row.cells[-1]  # a time may have no heading
         return (
-            None if last.text or last.slot is not None else _under(header, replace(row, cells=row.cells[:-1]))
+            None
+            if last != Cell("") or len(row.cells) < 3
+            else _under(header, replace(row, cells=row.cells[:-1]))
         )
     subject = next((cell.text for cell in row.cells if cell.slot is None and cell.text), "")
     if subject and subject.lower() not in SUBJECTS:
@@ -94,6 +104,16 @@ def _under(header: Template, row: Template) -> Template | None:
         weight = Weight.STRONG if record.epoch else record.weight
         return replace(record, kind="bar", step=row.step, fields=record.fields + row.fields, weight=weight)
     return record
+
+
+def _joined(upper: Template, lower: Template) -> Template | None:
+    """A header of two lines, whose counters have nothing under them."""
+    above, below = ([name for name, _ in header.settings] for header in (upper, lower))
+    short = len(above) - len(below)
+    if short <= 0 or not all(is_epoch(name) or step_rank(name) is not None for name in above[:short]):
+        return None
+    names = above[:short] + [f"{top} {bottom}" for top, bottom in zip(above[short:], below, strict=True)]
+    return replace(upper, cells=tuple(map(Cell, names)), settings=tuple((name, "") for name in names))
 
 
 def _by_split(splits: list[str], row: Template) -> Template | None:
@@ -129,6 +149,8 @@ def _unbracketed(name: str) -> str:
 def _record(shape: str, columns: tuple[tuple[str, Cell], ...], scope: str = "") -> Template:
     found = Findings()
     for name, cell in columns:
+        names = [f"{name} {n}" for n in range(1, len(cell.terms) + 1)] if len(cell.terms) > 1 else [name]
+        found.pairs += [Pair(*term, is_explicit=True) for term in zip(names, cell.terms, strict=False)]
         if cell.slot is not None:
             unit, scale = unit_and_scale(name, cell.text)
             marker = DECIMAL if cell.is_decimal else INTEGER

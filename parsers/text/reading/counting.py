@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from runtop.model.roles import is_training, is_validation, role_of, vocabulary, words_of
 from runtop.parsers.counters import is_epoch, is_total_steps, step_rank
@@ -16,7 +17,10 @@ _LOOSE = (
     "it", "stp", "steps done", "batches", "minibatch", "mini batch", "batch id", "step id", "iter id",
     "iter num", "iteration num", "step num", "step count", "nb steps", "optim step", "optimizer step",
     "opt step", "update step", "grad step", "episode", "episodes", "episode num", "generation", "gen",
-    "samples count", "tick", "步", "步数", "迭代", "批次", "迭代次数", "train 次数", "train 步数",
+    "cycle", "samples count", "tick", "эпизод", "итерация", "шаг", "episodio", "episódio", "iteración",
+    "paso", "passo", "étape", "schritt", "回合", "ステップ", "스텝", "에피소드",
+    "步", "步数", "迭代", "批次", "迭代次数",
+    "train 次数", "train 步数",
 )  # fmt: skip
 _EPISODE_LENGTHS = vocabulary("step steps timestep timesteps frame frames t")  # or else the steps so far
 _INITIALS = vocabulary("s i t u b S B")  # only at the start of a line
@@ -49,6 +53,7 @@ def sort_out(pairs: list[Pair]) -> Counting:
     opening = True
     _name_the_epoch(pairs)
     _name_the_batch(pairs)
+    _name_the_total(pairs)
     for pair in pairs:
         pair.lead = f"{lead} {pair.lead}".strip()
         opening |= pair.name.lower() == "batch" and kind == "epoch" and not counting.others[1:]
@@ -62,7 +67,11 @@ def sort_out(pairs: list[Pair]) -> Counting:
             opening = (
                 opening
                 and not pair.is_decimal
-                and (not pair.name or pair.is_bracketed or is_training(pair.name))
+                and (
+                    not pair.name
+                    or (pair.is_bracketed and not pair.name.endswith(" of"))
+                    or is_training(pair.name)
+                )
             )
         elif kind == "total":
             counting.total = pair.slot
@@ -82,6 +91,7 @@ def sort_out(pairs: list[Pair]) -> Counting:
     _choose(counting, steps, unnamed)
     _doubt_an_episodes_steps(counting, [counter for _, counter in steps], pairs)
     _doubt_closing_steps(counting, pairs)
+    _try_the_frames(counting)
     return counting
 
 
@@ -99,6 +109,17 @@ def _name_the_batch(pairs: list[Pair]) -> None:
         first = pairs[0]
         if first.name.lower() in ("train", "test", "val") and not (first.is_decimal or first.is_explicit):
             first.name = f"{first.name} batch"
+
+
+def _name_the_total(pairs: list[Pair]) -> None:
+    """The 900 of `step: 5 (total: 900)`."""
+    for count, total in pairwise(pairs):
+        if (
+            total.name.lower() == "total"
+            and not (total.is_decimal or total.lead)
+            and step_rank(count.name) is not None
+        ):
+            total.name = "total steps"
 
 
 def _closes_with_a_count(pairs: list[Pair]) -> bool:
@@ -155,6 +176,19 @@ def _doubt_closing_steps(counting: Counting, pairs: list[Pair]) -> None:
         counting.step = step._replace(name=NUMBER)
 
 
+def _try_the_frames(counting: Counting) -> None:
+    """Beside a reward or a frame rate they count the environment's steps, if they keep rising."""
+    frames = next((p for p in counting.others if p.name.lower() == "frames" and not p.is_decimal), None)
+    names = [generic(pair.name) for pair in counting.others]
+    if (
+        frames
+        and not counting.step
+        and any(role_of(name) == "reward" or "fps" in words_of(name) for name in names)
+    ):
+        counting.step = Counter(NUMBER, frames.slot, frames.total, frames.scale)
+        counting.others.remove(frames)
+
+
 def _kind_of(pair: Pair, *, opening: bool, more: bool) -> tuple[str, int, str]:
     """What `pair` counts, how surely, and the words that stood before the counter's own name."""
     name = generic(pair.name)
@@ -170,14 +204,10 @@ def _kind_of(pair: Pair, *, opening: bool, more: bool) -> tuple[str, int, str]:
             is_setting = own.lower() == "epochs" and not pair.total and not (opening and more)
             return ("", 0, "") if is_setting else ("epoch", 0, before)
         if (rank := _rank(own, first=opening and is_whole)) is not None:
-            if not is_whole:
-                if " ".join(words_of(own)) in ("global step", "step") and pair.is_explicit:
-                    return NUMBER if own.lower() == "step" else "step", _UNNAMED_RANK - 1, before  # 794.0
-                return ("fraction", 0, before) if own.lower() == "update" else ("", 0, "")
-            is_batch = "batch" in own.lower() or own in ("b", "B")
-            if is_batch and not opening and pair.total is None:
-                return "", 0, ""  # its size
-            return BATCH if is_batch else own.lower(), rank + 100 * pair.name_follows, before
+            kind, rank = (
+                _kind_of_step(pair, own, rank, opening=opening) if is_whole else _kind_of_decimal(pair, own)
+            )
+            return kind, rank, before if kind else ""
     if is_whole and opening and name == "count":
         return NUMBER, _UNNAMED_RANK - 1, ""
     is_counted = pair.total is not None or (pair.is_bracketed and not pair.is_explicit)
@@ -190,6 +220,20 @@ def _kind_of(pair: Pair, *, opening: bool, more: bool) -> tuple[str, int, str]:
     if is_whole and opening and is_counted and (is_label or name.lower() == "progress"):
         return BATCH, _UNNAMED_RANK, pair.name
     return "", 0, ""
+
+
+def _kind_of_step(pair: Pair, name: str, rank: int, *, opening: bool) -> tuple[str, int]:
+    is_batch = "batch" in name.lower() or name in ("b", "B")
+    if (is_batch and not opening and pair.total is None) or (pair.name_follows and pair.lead):
+        return "", 0  # a size, or the 12 of `900 samples in 12 batches`
+    return BATCH if is_batch else name.lower(), rank + 100 * pair.name_follows
+
+
+def _kind_of_decimal(pair: Pair, name: str) -> tuple[str, int]:
+    """Some print their step as 794.0."""
+    if " ".join(words_of(name)) in ("global step", "step") and pair.is_explicit:
+        return NUMBER if name.lower() == "step" else "step", _UNNAMED_RANK - 1
+    return "fraction" if name.lower() == "update" else "", 0
 
 
 def _endings(name: str) -> list[tuple[str, str]]:
@@ -221,7 +265,7 @@ def _endings(name: str) -> list[tuple[str, str]]:
 
 
 def _rank(name: str, *, first: bool) -> int | None:
-    phrase = " ".join(words_of(name))
+    phrase = name.lower() if name.lower() in _LOOSE else " ".join(words_of(name))
     if phrase in _LOOSE:
         return 30 + _LOOSE.index(phrase)
     if first and name in _INITIALS:

@@ -14,6 +14,7 @@ class Pair:
     unit: str | None = None
     scale: float = 1.0
     total: int | None = None  # the slot after the slash in 5/100
+    more: tuple[int, ...] = ()  # the slots after further slashes
     is_explicit: bool = False  # with = or :
     is_bracketed: bool = False
     name_follows: bool = False

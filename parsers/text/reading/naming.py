@@ -155,15 +155,20 @@ def _name_of(pair: Pair, lead: str, earlier: list[Pair]) -> str:
         map(_LOSSES.search, (lead, *(p.lead for p in earlier[-_MOST_TERMS:])))
     ):
         return f"{name} loss"  # losses: x 0.25, y 0.5, total 0.75
-    if not name and pair.slot >= 0 and (is_outcome(lead) or lead.lower() == "score"):
+    if not name and lead.lower().rpartition(" ")[2] == "score":
+        return lead if is_outcome(lead) else lead.rpartition(" ")[2]
+    if not name and pair.slot >= 0 and is_outcome(lead):
         return lead  # loss -- 0.5
     if not name and earlier and pair.unit in ("ms", "s") and not (lead or pair.is_bracketed):
         return "time"  # loss 0.5 | 120.5 ms
     if len(words_of(name)) == 1 and scope_in(name):
         # loss: train 0.5, val 0.6
-        before = earlier[-1].name if earlier else ""
+        is_alike = earlier and (
+            scope_in(earlier[-1].name) or (pair.unit == earlier[-1].unit and name.lower() != "eval")
+        )
+        before = earlier[-1].name if is_alike else ""
         subject = " ".join(word for word in re.split(r"[ _]", lead or before) if not scope_in(word))
-        return f"{name} {subject}" if is_outcome(subject) else name
+        return f"{name} {subject}" if is_outcome(subject) and subject != "learn" else name
     return name
 
 
@@ -181,7 +186,11 @@ def _is_metric_name(name: str, pair: Pair) -> bool:
         return False
     if not pair.is_decimal:
         is_fraction = pair.total is not None and not pair.name_follows
-        if pair.is_bracketed or is_fraction or (len(words_of(name)) == 1 and scope_in(name)):
+        if (
+            (pair.is_bracketed and not pair.name_follows)
+            or is_fraction
+            or (len(words_of(name)) == 1 and scope_in(name))
+        ):
             return False
     if role_of(generic(name), pair.unit) and (pair.is_explicit or pair.is_decimal or len(name.split()) < 3):
         words = name.lower().split()
@@ -192,8 +201,13 @@ def _is_metric_name(name: str, pair: Pair) -> bool:
 
 def _both_sides(pair: Pair) -> list[Pair]:
     """`train/val loss: 0.5/0.6` is two metrics; in `loss: 0.5/0.6` the second is an average."""
-    sides = re.fullmatch(r"(.*?)(\w+)/(\w+)(.*)", pair.name)
+    sides = re.fullmatch(rf"(.*?)(\w+(?:/\w+){{{len(pair.more) + 1}}})(.*)", pair.name)
     if not sides or pair.total is None or role_of(generic(pair.name)) in ("throughput", "step_time"):
         return [pair]
-    first, second = (f"{sides[1]}{side}{sides[4]}" for side in sides.group(2, 3))
-    return [replace(pair, name=first), replace(pair, name=second, slot=pair.total, lead="")]
+    slots = (pair.slot, pair.total, *pair.more)
+    return [
+        replace(
+            pair, name=f"{sides[1]}{side}{sides[3]}", slot=slot, lead=pair.lead if slot == pair.slot else ""
+        )
+        for side, slot in zip(sides[2].split("/"), slots, strict=True)
+    ]

@@ -199,6 +199,8 @@ class _Scanner:
             pair.unit = "%" if fraction["percent"] else None
         elif fraction["total"]:
             pair.total = self._sketch.slot(fraction.start("total"))
+            if pair.name.count("/") > 1 and (more := tokens.MORE_PARTS.match(self._text, self._at)):
+                self._at, pair.more = more.end(), self._sketch.slots(*more.span())
 
     def _unit(self, pair: Pair) -> None:
         if counter := tokens.GLUED_COUNTER.match(self._text, self._at):

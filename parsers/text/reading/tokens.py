@@ -7,9 +7,11 @@ from runtop.parsers.text.reading.sketch import pattern
 _LETTER = r"[^\W\d]"
 _WORD = (
     r"(?i:epoch|(?:train_|global_)?step|iter|iteration|batch|ep|e(?=\x01[ :/]))_?(?=<i>(?![\w.]))"  # Epoch3
-    r"|(?i:loss|acc|accuracy|lr)-?(?=<d>(?![\w:=]))"  # loss0.53
+    r"|[|‖]{1,2}[\w∇]{1,12}[|‖]{1,2}(?= ?[:=])"  # a norm
+    r"|(?i:loss|acc|accuracy|lr|lrate)-?(?=<d>(?![\w:=]))"  # loss0.53
     rf"|(?:(?i:top) (?=\x01 ?[:=A-Za-z]|\x01 <d>)|\x01(?=[dD][_ ]?[lL]oss)|{_LETTER})"  # top 5, 3D loss
-    r"(?:\w|(?<=[A-Za-z_@./ -])<x>|[./@+'&-](?=\w|<x>)| / (?=(?:sec|second|s|step|batch)\b)|@|(?<=<n>)[-:]<d>(?= ?[:=]))*"
+    r"(?:\w|(?<=[A-Za-z_@./ ^-])<x>|[./@+'&^-](?=\w|<x>)"
+    r"| / (?=(?:sec|second|s|step|batch)\b)|@|(?<=<n>)[-:]<d>(?= ?[:=]))*"
 )
 _RATE = rf"{_LETTER}{{1,20}}(?: ?/ ?{_LETTER}{{1,20}}){{1,2}}"
 
@@ -56,6 +58,7 @@ SPACED_UNIT = pattern(
     r"(?![\w/]|-[A-Za-z]{2}|<x>|[\"']? ?=|:| ?\([^()]{1,9}\):)"
 )
 SPLIT_AFTER = pattern(r" ?\((train\w*|tr|val\w*|dev|test|eval)\)", re.I)
+MORE_PARTS = pattern(r"(?: ?/ ?<d>%?)+")
 ANOTHER_NUMBER = pattern(r" +<n>(?! ?\w+/)")
 AVERAGE = pattern(
     r" {0,2}\( *<n> ?(?:%|[a-zA-Z]{1,3})?(?:[ ,/]+<n>(?:/s)?)? *\)"

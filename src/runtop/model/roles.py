@@ -18,13 +18,13 @@ _WORD = re.compile(
 )
 # Names in other languages, and names written without a break, in the words that the rules below know.
 _TRANSLATIONS = {
-    "loss": "损失 損失 손실 потери pérdida perdida perte verlust perda",
+    "loss": "损失 損失 손실 потери потеря лосс pérdida perdida perte verlust perda",
     "accuracy": "准确率 準確率 正确率 精度 정확도 точность precisión précision acurácia genauigkeit",
     "lr": "学习率 学習率",
-    "reward": "奖励",
-    "val": "验证 驗證 検証 검증",
+    "reward": "奖励 獎勵 報酬 보상 награда recompensa récompense belohnung",
+    "val": "验证 驗證 検証 검증 валидация валидации validación validação",
     "test": "测试 測試",
-    "train": "训练 訓練 学習",
+    "train": "训练 訓練 学習 훈련 entrenamiento treinamento entraînement",
     "avg": "平均",
     "current": "当前",
 }
@@ -41,7 +41,8 @@ _ABBREVIATIONS = {
 }
 
 _VALIDATION = vocabulary(
-    "val valid validation validate validating eval evl evaluation evaluate evaluated evaluating dev vali cv"
+    "val valid validation validate validating eval evl evaluation evaluate evaluated evaluating dev vali cv "
+    "crossval"
 )
 _HELD_OUT = _VALIDATION | vocabulary("test testing tst heldout holdout")
 _TRAINING = vocabulary("train training trn tr")
@@ -52,18 +53,22 @@ _NOT_A_LOSS = vocabulary(
 )
 _SCORES = vocabulary(
     "acc accuracy accu acy auc auroc auprc map mar ap bleu sacrebleu rouge chrf iou miou macc mdice dice "
-    "prec precision recall hmean fscore psnr ssim ndcg mrr mcc em dsc srcc plcc nmi ari giou ciou"
+    "prec precision recall hmean fscore psnr ssim ndcg mrr mcc em dsc srcc plcc "
+    "spearman pearson corrcoef nmi ari giou ciou"
 )
 _LOSS_TERM = re.compile(r"[lL]_[a-z]\w*|L1|learn")
-_SCORE_PHRASE = re.compile(r"\b(?:f 1|fb 1|top \d+|exact match|pass \d+|r 2)\b")
+_SCORE_PHRASE = re.compile(
+    r"\b(?:f 1|fb 1|(?:ents|cats|sents|spans sc) [fpr]|[ul]as|top \d+|exact match|pass \d+|r 2)\b"
+)
 _RETRIEVAL = re.compile(r"(?<![a-z])(?:R@|Rank-|Hits?@|HR@)\d", re.IGNORECASE)
 _NOT_A_SCORE = vocabulary("loss err error time steps grad threshold thr mixed best norm")
 _LR = re.compile(
-    r"\b(?:lrs?|l r|learn(?:ing)? rates?)\b(?! (?:decay|scale|mult\w*|warmup|factor|gamma|steps?)\b)"
+    r"\b(?:lrs?|lrate|l r|learn(?:ing)? rates?)\b(?! (?:decay|scale|mult\w*|warmup|factor|gamma|steps?)\b)"
 )
 _GRAD_NORM = re.compile(
     r"^(?:train )?(?:total |global )?(?:norm|gn|grdn|grad)$|\bg ?norm\b|\bgrad(?:ient)?s? (?:l 2 )?norms?\b"
 )
+_NORM_IN_BARS = re.compile(r"[|‖]+(?:g|grad|∇)[|‖]+")
 _THROUGHPUT = re.compile(
     r"\b(?:[wuitfs]ps|tgs|throughput|speed)\b|\w (?:per (?:gpu |device )?)?(?:sec|second)\b|\w per s\b"
     r"|\b(?:toks?|tokens|imgs?|images|it|iters|samples|words|steps|examples|seqs?|frames) s$"
@@ -79,9 +84,11 @@ _STEP_TIME = re.compile(
 )
 # Words that say how a loss was averaged, not which part of it this is.
 _PLAIN = (
-    _LOSS | _TRAINING | vocabulary("step batch iter avg average mean running current cur reduced s smoothed")
+    _LOSS
+    | _TRAINING
+    | vocabulary("step batch iter avg average mean running current cur reduced s smoothed sum")
 )
-_TOTAL = vocabulary("total tot all overall sum")
+_TOTAL = vocabulary("total tot all overall")
 
 
 @lru_cache(maxsize=8192)
@@ -136,7 +143,7 @@ def _role_in_training(name: str, phrase: str, unit: str | None) -> Role | None:
     """The roles that mean nothing for an evaluation."""
     if _LR.search(phrase):
         return "lr"
-    if _GRAD_NORM.search(phrase):
+    if _GRAD_NORM.search(phrase) or _NORM_IN_BARS.fullmatch(name):
         return None if re.search(r"\b(?:max|clip)\b", phrase) else "grad_norm"
     if unit == "%":
         return None

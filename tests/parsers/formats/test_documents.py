@@ -126,3 +126,22 @@ def test_documents_that_are_refused(monkeypatch):
     monkeypatch.setattr(parser, "MAX_DOCUMENT_BYTES", 100)
     with pytest.raises(UnreadableError, match="more than"):
         read(NAME, TEXT)
+
+
+def test_lists_of_values_are_named_by_the_documents_legend():
+    meta = {
+        "learn_sets": ["learn"],
+        "learn_metrics": [{"name": "Logloss"}],
+        "test_sets": ["test"],
+        "test_metrics": [{"name": "AUC"}, {"name": "Logloss"}],
+    }
+    records = [
+        {"learn": [n + 0.5], "iteration": n, "passed_time": 0.5, "test": [0.75, n + 0.25]} for n in (0, 1)
+    ]
+    assert read(
+        "training.json", json.dumps({"meta": meta, "iterations": records}, indent=1)
+    ).run.all_series == {
+        "learn Logloss": [(0, 0.5), (1, 1.5)],
+        "test AUC": [(0, 0.75), (1, 0.75)],
+        "test Logloss": [(0, 0.25), (1, 1.25)],
+    }

@@ -204,3 +204,23 @@ def test_a_configuration_printed_by_each_launch_gives_no_series():
 def test_a_rows_closing_time_needs_no_heading():
     run = read(lines("epoch  loss  accuracy", "1  3.5  0.25  (26:05)", "2  2.5  0.5  (26:03)")).run
     assert run.series("loss") == [(1, 3.5), (2, 2.5)]
+
+
+def test_a_header_may_take_two_lines():
+    header = [
+        "| Epoch | Iteration | Mini-batch | Validation |",
+        "|       |           |    Loss    |    Loss    |",
+    ]
+    run = read(lines(*header, "|  1 |  50 |  1.5 |  2.5 |")).run
+    assert run.all_series == {"Mini-batch Loss": [(50, 1.5)], "Validation Loss": [(50, 2.5)]}
+
+
+def test_a_tables_last_column_may_be_the_time():
+    run = read(lines("Step   MeanReward   MeanLoss   Time", "382   -8.5   0.25  2031-05-06T07:08:09")).run
+    assert run.all_series == {"MeanReward": [(382, -8.5)], "MeanLoss": [(382, 0.25)]}
+
+
+def test_a_record_may_carry_the_whole_configuration():
+    config = {f"option_{name}": name for name in "abcdefghijklmnop"} | {"lr": 0.5}
+    log = lines(*(json.dumps({"timesteps_total": n, "config": config, "reward": n + 0.5}) for n in (8, 16)))
+    assert read(log).run.all_series == {"reward": [(8, 8.5), (16, 16.5)]}

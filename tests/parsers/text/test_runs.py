@@ -217,3 +217,9 @@ def test_steps_that_close_a_line_and_do_not_keep_rising_are_no_counter():
 def test_the_first_epoch_again_with_another_length_is_a_new_run():
     log = lines(*(f"epoch {e} batch {n}/{n} loss 1.5" for n in (10, 12) for e in (1, 2, 3)))
     assert steps_by_run(log) == {"": [10, 20, 30], "2": [12, 24, 36]}
+
+
+def test_going_back_almost_to_the_start_is_a_new_run_unless_the_log_says_that_it_resumes():
+    assert steps_by_run(steps(1, 500, 1000, 10)) == {"": [1, 500, 1000], "2": [10]}
+    log = steps(1, 500, 1000) + "Resuming from checkpoint step_9.pt\n" + steps(10)
+    assert steps_by_run(log) == {"": [1, 500, 1000, 10]}

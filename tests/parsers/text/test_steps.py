@@ -201,11 +201,15 @@ def test_what_two_handlers_print_is_one_point(counter):
     [
         "#  step  loss  lr\n1  2.5  0.1\n2  1.5  0.1",
         "epoch  loss  cp  dur\n-----  ----\n1  2.5  +  0.1\n2  1.5     0.1",
-        "Step  loss  Test loss\n1  [2.5e+00, 3.0e-01]  [2.0e+00]\n2  [1.5e+00, 3.0e-01]  [1.0e+00]",
+        "Step  loss  Test loss\n1  [2.5e+00]  []\n2  [1.5e+00]",
     ],
 )
 def test_a_table_may_have_a_comment_for_a_header_and_marks_or_lists_for_cells(table):
     assert series_of(table)["loss"] == [(1, 2.5), (2, 1.5)]
+
+
+def test_each_term_in_a_cell_is_a_series():
+    assert series_of("Step  loss", "1  [2.5e+00, 5.0e-01]") == {"loss 1": [(1, 2.5)], "loss 2": [(1, 0.5)]}
 
 
 def test_a_row_in_a_bar_is_training_whatever_its_columns_are_called():
@@ -345,3 +349,31 @@ def test_values_take_the_nearest_of_two_lines_that_give_only_a_step():
 def test_a_cycle_of_plain_values_takes_the_step_that_heads_it():
     log = "".join(f"REPORT\n  Batch = {n}00\n  alpha = 0.{n}\n  Fit = {n}.5%\n" for n in range(1, 7))
     assert steps_of(read(log).run, "Fit") == [100, 200, 300, 400, 500, 600]
+
+
+def test_a_line_whose_words_change_while_its_count_goes_on_stays_one_series():
+    log = lines(*(f"[{'warm' if n < 3 else 'main'}] step {n} loss 0.{n} lr 0.5" for n in range(1, 5)))
+    assert steps_of(read(log).run, "loss") == [1, 2, 3, 4]
+
+
+def test_two_lines_with_other_words_at_the_same_steps_stay_apart():
+    log = lines(*(f"[{net}] step {n} loss 0.{n} lr 0.5" for n in (1, 2) for net in ("actor", "critic")))
+    assert steps_of(read(log).run, "loss (critic)") == [1, 2]
+
+
+def test_plain_values_after_a_count_of_an_unknown_name_are_series():
+    log = lines(*(f"sweep={n} utility={n}.5" for n in range(12)))
+    assert [value for _, value in read(log).run.series("utility")] == [n + 0.5 for n in range(12)]
+
+
+def test_the_moves_of_one_episode_do_not_set_the_step():
+    episodes = [f"Episode {n}, reward: {n}.5" for n in range(1, 7)]
+    moves = [f"Step {n}: reward = 0.5" for n in range(1, 20)]
+    assert steps_of(read(lines(*episodes[:4], *moves, *episodes[4:], *moves)).run, "reward") == [
+        1,
+        2,
+        3,
+        4,
+        5,
+        6,
+    ]

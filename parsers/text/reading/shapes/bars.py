@@ -54,6 +54,11 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
     bar = _TQDM[0].search(text) or _TQDM[1].search(text) if " [\x01" in text else None
     if bar:
         end = _end_of_postfix(text, bar.end())
+        if end is None and (whole := text.rfind(", ", bar.end())) > 0:
+            end, sketch.text = (
+                whole,
+                text[:whole],
+            )  # cut at the terminal's edge, perhaps within its last value
         if end is None or (bar.re is _TQDM[1] and text.endswith("| ", 0, bar.start())):
             return [Template()]  # caught half-written, or half written over
     elif "/" in text and ("━" in text or "─" in text or "[=]" in text or " - " in text):
@@ -185,6 +190,11 @@ SHAPE = Shape(
         " 7/30 ━━━━━━━━━━━━━━━━━━━━ 2s 85ms/step - loss: 0.75": {"step": 7, "loss": 0.75, "step time": 85},
         " 2/8 [=====>........................] - ETA: 1:05 - loss: 9.5": {"step": 2, "loss": 9.5},
         "[Evaluating] 3/3 [==========] 1.5s/stepIter: 10, Val Loss: 1.25": {"step": 10, "Val Loss": 1.25},
+        "steps: 1%| | 3/400 [00:22<50:10, 7.5s/it, loss=0.25, lr=0.00": {
+            "step": 3,
+            "loss": 0.25,
+            "it/s": 7.5,
+        },
         "Epoch 0:  1%|█ | 8/900 [00:09<17:01, loss=3.5, global_step=7.0]": {
             "epoch": 0,
             "step": 7,

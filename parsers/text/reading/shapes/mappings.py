@@ -3,8 +3,10 @@
 import re
 from math import nan
 
+from runtop.parsers.counters import step_rank
 from runtop.parsers.text.reading.findings import Findings, Pair
 from runtop.parsers.text.reading.meaning import template_of
+from runtop.parsers.text.reading.naming import is_outcome
 from runtop.parsers.text.reading.noise import without_noise
 from runtop.parsers.text.reading.pairs import commas_at, find_pairs
 from runtop.parsers.text.reading.prefixes import Prefix
@@ -30,6 +32,8 @@ _NAME_KEYS = ("key", "name", "metric", "tag", "metric_name")
 _CONTAINERS = frozenset(
     {"metrics", "metadata", "data", "values", "logs", "log", "stats", "scalars", "extra", "record", "fields"}
 )
+_CONFIGURATION = re.compile(r"(?:config|cfg|args|params|hparams|hyperparameters)/")
+_MANY_VALUES = 12
 _DEEPEST = 8
 
 
@@ -43,6 +47,7 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
         # Cut short, as by a buffer flushed in mid-line. A value is still whole if a comma follows it.
         end = len(sketch.text)
     _name_given_as_value(inside)
+    _drop_repeated_configuration(inside)
     sketch.rub_out(opening.start(), end)
     without_noise(sketch)
     found = find_pairs(sketch, 0, opening.start())
@@ -106,6 +111,17 @@ def _end_of_value(text: str, start: int) -> int | None:
         elif piece[0] in ("]", ")", "}"):
             depth -= 1
     return None
+
+
+def _drop_repeated_configuration(found: Findings) -> None:
+    """Some put the whole of it into each step's record, along with a blank for each value that they lack."""
+    pairs = [pair for pair in found.pairs if not _CONFIGURATION.match(pair.name)]
+    is_counted = any(step_rank(pair.name) is not None for pair in pairs)
+    if is_counted and any(pair.is_decimal and is_outcome(pair.name) for pair in pairs):
+        found.pairs = pairs
+        found.settings = [each for each in found.settings if not _CONFIGURATION.match(each[0])]
+        if len(pairs) > _MANY_VALUES:
+            found.settings = [each for each in found.settings if each[1][:1] not in "[n"]
 
 
 def _name_given_as_value(found: Findings) -> None:

@@ -15,12 +15,12 @@ _WIDE_PIECE = re.compile(rf"[^\s\x00{_WALLS}]+(?: [^\s\x00{_WALLS}]+)*")
 _VALUE = pattern(r"\[?\+?(?P<number><n>)(?:/(?P<total><i>))?(?P<unit>%|[A-Za-z]{1,3})?[\]*]?")
 _BLANK = pattern(r"\(?\x01:\x01(?::<n>)?\)?|-+|N/?A|n/a|None|No|log|[*+✓]|(?:<n>[hms]){2,3}")
 _NAME = pattern(r"[#(]?[^\W\d][^:={}\"]{0,40}(?::\.?<n>)?")
-_NOT_TABULAR = pattern(r"[^\x01\x00][:=](?!(?<=@\.\x01:)|(?<=@\x02:))|[{\"]")  # but for mAP@.5:.95
+_NOT_TABULAR = pattern(r"[^\x01\x00][:=](?!(?<=@\.\x01:)|(?<=@\x02:)|mm:|ss\))|[{\"]")  # but for mAP@.5:.95
 _DECIMAL_COMMA = pattern(r"<i>[ \t;|]+\x01,<n>(?:[ \t;|]|$)")
 _COMMENTED_HEADER = re.compile(r" *# *(?=(?:step|epoch|iter)\w*\s)", re.IGNORECASE)
-_ROW_OF_LISTS = pattern(r"\s*+<i>(?:\s++\[[\x02, ]*+\])+\s*")
+_ROW_OF_LISTS = pattern(r"\s*+(<i>)(?:\s++\[[\x02, ]*+\])+\s*")
 _NAMED_ROW = pattern(r" *([^\W\d][\w\x01@/-]{0,60}) *[|\t] *(<d>|N/A) *[|\t] *(<d>|N/A) *")
-_REST_OF_A_LIST = pattern(r",[\x02, ]*+\]|\[\]")  # its first value stands for it
+_LIST = re.compile(r"\[[^\]]*\]")
 SUBJECTS = vocabulary("all train val valid validation test mean total")  # of rows about the whole model
 _MOST_COLUMNS = 200
 
@@ -32,19 +32,21 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
 
 def read_span(sketch: Sketch, start: int, end: int, prefix: Prefix | None = None) -> Template | None:
     text = sketch.text
-    if "\x00" in text:
+    if text.lstrip(" :-][").startswith("\x00"):
         start = len(text) - len(text.lstrip("\x00 :-]["))
     if _NOT_TABULAR.search(text, start, end):
         return None
     if comment := _COMMENTED_HEADER.match(text, start, end):
         start = comment.end()
-    if _ROW_OF_LISTS.fullmatch(text, start, end):
-        sketch.rub_out_all(_REST_OF_A_LIST, " ")
-        text = sketch.text
+    stamp, rank = (prefix.stamp, prefix.rank) if prefix else (None, None)
+    if row := _ROW_OF_LISTS.fullmatch(text, start, end):
+        lists = (Cell("", terms=sketch.slots(*each.span())) for each in _LIST.finditer(text, start, end))
+        return Template(
+            "cells", "table", cells=(Cell("", sketch.slot(row.start(1))), *lists), stamp=stamp, rank=rank
+        )
     pieces = list(_PIECE.finditer(text, start, end))
     if not 2 <= len(pieces) <= _MOST_COLUMNS:
         return None
-    stamp, rank = (prefix.stamp, prefix.rank) if prefix else (None, None)
     if (named := _NAMED_ROW.fullmatch(text, start, end)) and named[1].lower() not in SUBJECTS:
         values = (
             Cell("", sketch.slot(named.start(n)), None, True) if named[n] == DECIMAL else Cell("")
@@ -56,7 +58,9 @@ def read_span(sketch: Sketch, start: int, end: int, prefix: Prefix | None = None
         if _DECIMAL_COMMA.search(text, start, end):
             return Template(commas=Commas.DECIMAL)
         return Template("cells", "table", cells=cells, stamp=stamp, rank=rank)
-    if not all(_NAME.fullmatch(piece[0]) or piece[0] in ("%", "(%)", "#", "/") for piece in pieces):
+    if not all(
+        _NAME.fullmatch(piece[0]) or piece[0] in ("%", "(%)", "#", "/", "(hh:mm:ss)") for piece in pieces
+    ):
         return None
     names = [sketch.excerpt(*piece.span()) for piece in pieces]
     phrases = [sketch.excerpt(*piece.span()) for piece in _WIDE_PIECE.finditer(text, start, end)]
