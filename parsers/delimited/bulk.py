@@ -1,6 +1,7 @@
 """The regular rows of a large block, read by numpy to the same result as `Layout.read`.
 
-pandas would be a third faster, but takes longer to import than that saves, and 50 MB.
+Rows of numbers alone go through `read_numerals`, and those with text through `loadtxt`. pandas takes longer
+to import than it would save, and 50 MB.
 """
 
 import io
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from runtop.model.batch import Floats, Ints
 from runtop.parsers.delimited.cells import decoded
 from runtop.parsers.delimited.layout import Complaint, Layout
+from runtop.parsers.numerals import read_numerals
 
 Flags = NDArray[np.bool_]
 
@@ -21,6 +23,7 @@ _NUMBER_BYTES = b"0123456789+-.eE \rnNifI"
 _AWKWARD_BYTES = b'"\0\x1a\xef'
 _EMPTY = "+nAN"  # numpy takes no empty cell, and nobody spells a NaN like this
 _NEWLINE = ord("\n")
+_MOST_UNUSUAL = 0.1  # of the cells; with more, such as a space after each comma, `loadtxt` is quicker
 
 
 def read_regular(layout: Layout, block: bytes, starts: Ints) -> tuple[Ints, Floats, Flags] | None:
@@ -40,13 +43,50 @@ def read_regular(layout: Layout, block: bytes, starts: Ints) -> tuple[Ints, Floa
     regular = ~is_odd[~is_text].any(axis=0)
     if not regular.all():
         lines, is_nan = lines[regular], is_nan[:, regular]
-    records = _parse(_only(block, starts, lines), layout.delimiter, is_text)
-    if records is None or len(records) != len(lines):
+    data = _only(block, starts, lines)
+    cells = None if is_text.any() else _numbers_alone(layout, data)
+    if not (cells := cells or _of_any_kind(layout, data, is_text, len(lines))):
         return None
+    values, present, understood = cells
+    present[~is_text] |= is_nan[~is_text]
+    understood &= np.delete(present, layout.columns.labels, axis=0).any(axis=0)
+    if understood.all():
+        return lines, values, present
+    return lines[understood], values[:, understood], present[:, understood]
 
-    values = np.empty((layout.width, len(lines)))
+
+def _numbers_alone(layout: Layout, data: bytes) -> tuple[Floats, Flags, Flags] | None:
+    """The values by column, which of them are numbers, and which rows were understood."""
+    if not data:
+        return None
+    data, delimiter = data.replace(b"\r\n", b"\n") if b"\r" in data else data, layout.delimiter.encode()
+    numbers, others = read_numerals(data, delimiter)
+    if len(others) > _MOST_UNUSUAL * len(numbers):
+        return None
+    understood = np.ones(len(numbers) // layout.width, bool)
+    if len(others):
+        codes = np.frombuffer(data, np.uint8)
+        edges = np.append(-1, np.flatnonzero((codes == _NEWLINE) | (codes == ord(delimiter))))
+        for index, start, end in zip(
+            *np.array([others, edges[others] + 1, edges[others + 1]]).tolist(), strict=True
+        ):
+            try:
+                numbers[index] = float(data[start:end].replace(b"\r", b"?"))
+            except ValueError:
+                understood[index // layout.width] = False
+    values = numbers.reshape(-1, layout.width).T.copy()
+    return values, ~np.isnan(values), understood
+
+
+def _of_any_kind(
+    layout: Layout, data: bytes, is_text: Flags, count: int
+) -> tuple[Floats, Flags, Flags] | None:
+    records = _parse(data, layout.delimiter, is_text)
+    if records is None or len(records) != count:
+        return None
+    values = np.empty((layout.width, count))
     present = np.empty(values.shape, bool)
-    understood = np.ones(len(lines), bool)
+    understood = np.ones(count, bool)
     for column in range(layout.width):
         cells = records[f"f{column}"]
         if is_text[column]:
@@ -54,11 +94,8 @@ def read_regular(layout: Layout, block: bytes, starts: Ints) -> tuple[Ints, Floa
             understood &= clean
         else:
             values[column] = cells
-            present[column] = is_nan[column] | ~np.isnan(values[column])
-    understood &= np.delete(present, layout.columns.labels, axis=0).any(axis=0)
-    if understood.all():
-        return lines, values, present
-    return lines[understood], values[:, understood], present[:, understood]
+            present[column] = ~np.isnan(values[column])
+    return values, present, understood
 
 
 def _full_lines(layout: Layout, block: bytes) -> tuple[Ints, Flags, Flags]:

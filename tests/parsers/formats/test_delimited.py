@@ -181,7 +181,7 @@ def test_an_error_between_rows_is_dated_to_the_row_before():
     ]
 
 
-def untidy_table(seed):
+def untidy_table(seed, *, numbers_only=False):
     chance = random.Random(seed)
     odd_cells = ["", "nan", "NaN", "inf", "-inf", "NA", " 1.5 ", "-", "1e-320", '"2.5"', "tensor(1.5)", "5%"]
     odd_cells += [
@@ -205,7 +205,7 @@ def untidy_table(seed):
         "caf\xe9, 1, 2, 3, 4, 5",
         "1,2,3,4,5,6,7",
     ]
-    lines, epoch, step = ["epoch,step,time,split,loss,lr"], 0, 0
+    lines, epoch, step = [f"epoch,step,time,{'reward' if numbers_only else 'split'},loss,lr"], 0, 0
     for row in range(1200):
         step += 1
         if chance.random() < 0.01:
@@ -223,15 +223,18 @@ def untidy_table(seed):
         ]
         if row and chance.random() < 0.03:
             cells[chance.choice([0, 1, 4, 5])] = chance.choice(odd_cells[: 6 + seed * 3])
+        if numbers_only:
+            cells[2:4] = 1.9e9 + row, chance.choice(["", -row / 7, row])
         lines.append(",".join(map(str, cells)))
         if chance.random() < 0.05:
             lines.append(chance.choice(odd_lines))
     return chance.choice(["\n", "\r\n"]).join(lines).encode("latin-1")
 
 
+@pytest.mark.parametrize("numbers_only", [False, True])
 @pytest.mark.parametrize("seed", range(8))
-def test_any_split_and_either_path_give_the_same(seed, monkeypatch):
-    data = untidy_table(seed)
+def test_any_split_and_either_path_give_the_same(seed, numbers_only, monkeypatch):
+    data = untidy_table(seed, numbers_only=numbers_only)
     monkeypatch.setattr(parser, "BULK_FROM_BYTES", math.inf)
     singly = read("m.csv", data)
     monkeypatch.setattr(parser, "BULK_FROM_BYTES", 500)
