@@ -1,10 +1,12 @@
 """Rows of named numbers, as W&B and trackio keep them."""
 
 import math
+from array import array
 
 import numpy as np
+from numpy.typing import NDArray
 
-from runtop.model.batch import Floats
+from runtop.model.batch import Floats, Ints
 from runtop.model.roles import words_of
 from runtop.parsers.limits import MAX_COLUMNS, MAX_STEP
 from runtop.parsers.problems import Problems
@@ -19,14 +21,15 @@ class History:
     """A row is its cells, appended to `codes` and `values`, and then a call of `end_row`."""
 
     def __init__(self, recording: Recording, problems: Problems) -> None:
-        self.codes: list[int] = []
-        self.values: list[float] = []
+        self.codes = array("h")
+        self.values = array("d")
         self.step: int | None = None  # of the last row that was flushed
         self._recording = recording
         self._problems = problems
         self._code_by_name: dict[str, int] = {}
         self._names: list[str] = []
-        self._rows: list[tuple[int, int, float, int]] = []  # end in `codes`, step, time and offset
+        self._ends, self._steps, self._offsets = array("q"), array("q"), array("q")  # of each row
+        self._times = array("d")
         self._hidden: set[str] = set()
         self._step_code: int | None = None
         self._logged_step = math.nan
@@ -62,24 +65,40 @@ class History:
             self._hidden.add(prefix)
 
     def end_row(self, step: int, time: float, offset: int) -> None:
-        self._rows.append((len(self.codes), step if abs(step) < MAX_STEP else 0, time, offset))
+        self._ends.append(len(self.codes))
+        self._steps.append(step if abs(step) < MAX_STEP else 0)
+        self._times.append(time)
+        self._offsets.append(offset)
+
+    def add_rows(
+        self, edges: Ints, codes: NDArray[np.int16], values: Floats, steps: Ints, offsets: list[int]
+    ) -> None:
+        """Whole rows with no time but what their cells say. Each has the cells from one edge to the next."""
+        self._ends.frombytes((edges[1:] + (len(self.codes) - edges[0])).tobytes())
+        self.codes.frombytes(codes[edges[0] : edges[-1]].tobytes())
+        self.values.frombytes(values[edges[0] : edges[-1]].tobytes())
+        self._steps.frombytes(np.where(np.abs(steps) < MAX_STEP, steps, 0).tobytes())
+        self._times.extend([math.nan] * len(steps))
+        self._offsets.extend(offsets)
 
     def drop_row(self) -> None:
-        start = self._rows[-1][0] if self._rows else 0
+        start = self._ends[-1] if self._ends else 0
         del self.codes[start:], self.values[start:]
 
     def flush(self) -> None:
         """Hand the rows to the recording."""
-        if not self._rows:
+        if not self._ends:
             return
-        ends, steps, times, offsets = map(np.array, zip(*self._rows, strict=True))
+        columns = self._ends, self._steps, self._times, self._offsets, self.codes, self.values
+        ends, steps, times, offsets, codes, values = map(np.array, columns)
+        for column in columns:
+            del column[:]
         rows = np.repeat(np.arange(len(ends)), np.diff(ends, prepend=0))
-        codes, values = np.array(self.codes, np.int16), np.array(self.values)
-        del self._rows[:], self.codes[:], self.values[:]
 
         def spread(code: int | None) -> Floats:
             by_row = np.full(len(ends), np.nan)
-            by_row[rows[codes == code]] = values[codes == code]
+            (cells,) = (codes == code).nonzero()
+            by_row[rows[cells]] = values[cells]
             return by_row
 
         if (stamp := self._code_by_name.get("_timestamp")) is not None:

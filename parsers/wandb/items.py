@@ -2,14 +2,17 @@
 
 import json
 import math
+from collections.abc import Iterator
 
 from runtop.parsers.facts import encodable, leaves
 from runtop.parsers.history import History
 from runtop.parsers.limits import MAX_COLUMNS
 from runtop.parsers.protobuf import MalformedError, Message, varint
+from runtop.parsers.wandb.bulk import ITEM, JSON_FOLLOWS, Keys, read_table
 
-_ITEM = 0x0A  # field 1, delimited
-_JSON_FOLLOWS = b"\x82\x01"  # field 16, delimited
+BULK_FROM_ROWS = 64
+_ROWS_AT_ONCE = 1500
+_MOST_BULKS_SKIPPED = 32
 
 
 def read_item(item: Message) -> tuple[str, object]:
@@ -37,12 +40,54 @@ class HistoryReader:
     def __init__(self, history: History) -> None:
         self._history = history
         self._code_by_key: dict[bytes, int] = {}  # the bytes of an item up to its value's length
+        self._keys: Keys | None = None
+        self._bulks_to_skip = self._bulks_skipped = 0
 
-    def read(self, record: bytes, start: int, end: int, offset: int) -> None:
-        """Read the history message that lies in `record`."""
-        history = self._history
+    def read_many(self, messages: list[bytes], offsets: list[int]) -> list[int]:
+        """Returns the offsets of those that are malformed."""
+        malformed, start = [], 0
+        while start < len(messages):
+            part = slice(start, start + (_ROWS_AT_ONCE if self._code_by_key else BULK_FROM_ROWS))
+            for message, offset in self._read_plain(messages[part], offsets[part]):
+                try:
+                    self._read(message, offset)
+                except MalformedError:
+                    malformed.append(offset)
+            start = part.stop
+        return malformed
+
+    def _read_plain(self, messages: list[bytes], offsets: list[int]) -> Iterator[tuple[bytes, int]]:
+        """Yields each of the others when its turn has come."""
+        if not self._is_worth_bulk(len(messages)):
+            yield from zip(messages, offsets, strict=True)
+            return
+        if self._keys is None or self._keys.count != len(self._code_by_key):
+            self._keys = Keys(self._code_by_key)
+        table, start = read_table(messages, self._keys), 0
+        others = (~table.is_plain).nonzero()[0].tolist()
+        # Where most rows hold text or images, ever fewer attempts are made.
+        is_futile = 2 * len(others) > len(messages)
+        self._bulks_to_skip = self._bulks_skipped = (
+            min(2 * self._bulks_skipped + 1, _MOST_BULKS_SKIPPED) * is_futile
+        )
+        for stop in (*others, len(messages)):
+            if start < stop:
+                cells = table.edges[start : stop + 1], table.codes, table.values
+                self._history.add_rows(*cells, table.steps[start:stop], offsets[start:stop])
+            if stop < len(messages):
+                yield messages[stop], offsets[stop]
+            start = stop + 1
+
+    def _is_worth_bulk(self, count: int) -> bool:
+        if count < BULK_FROM_ROWS or not self._code_by_key:
+            return False
+        self._bulks_to_skip -= 1
+        return self._bulks_to_skip < 0
+
+    def _read(self, record: bytes, offset: int) -> None:
+        history, end = self._history, len(record)
         try:
-            position = self._read_familiar(record, start, end)
+            position = self._read_familiar(record, 0, end)
             step = 0
             while position < end:
                 number, field = next(Message(record, position, end).items())
@@ -63,9 +108,9 @@ class HistoryReader:
         """The hot loop: items that are a known key and a number. Returns where it met something else."""
         known, codes, values = self._code_by_key.get, self._history.codes, self._history.values
         try:
-            while position < end and record[position] == _ITEM:
+            while position < end and record[position] == ITEM:
                 item_end = position + 2 + record[position + 1]
-                length_at = record.index(_JSON_FOLLOWS, position + 2, item_end) + 2
+                length_at = record.index(JSON_FOLLOWS, position + 2, item_end) + 2
                 code = known(record[position + 2 : length_at])
                 if code is None or length_at + 1 + record[length_at] != item_end:
                     break

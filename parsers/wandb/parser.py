@@ -34,21 +34,27 @@ class WandbParser:
         self._recording = Recording()
         self._history = History(self._recording, self._problems)
         self._history_reader = HistoryReader(self._history)
+        self._rows: list[bytes] = []  # history messages, which wait to be read together
+        self._row_offsets: list[int] = []
         self._notices = NoticeReader(config.alerts)
         self._console: list[str] = []
         self._unfinished: dict[bool, str] = {}  # the last line of standard output, and of standard error
 
     def feed(self, data: bytes) -> list[Batch]:
+        match = _USUAL.match
         for offset, record in self._records.feed(data):
-            usual = _USUAL.match(record)
+            usual = match(record)
             try:
                 if usual is None:
                     self._read(record, offset)
                 elif usual.lastindex:
                     size, start = varint(record, usual.start(1))
-                    self._history_reader.read(record, start, min(start + size, len(record)), offset)
+                    self._rows.append(record[start : start + size])
+                    self._row_offsets.append(offset)
             except MalformedError:
-                self._problems.report("malformed", f"the record at offset {offset} is malformed; left out")
+                self._read_rows()
+                self._report_malformed(offset)
+        self._read_rows()
         self._history.flush()
         self._recording.batch.console = "".join(self._console).encode()
         self._console.clear()
@@ -60,10 +66,19 @@ class WandbParser:
     def explain(self) -> list[str]:
         return ["a W&B run file: each number in its history is a metric, and its config gives the facts"]
 
+    def _read_rows(self) -> None:
+        rows, offsets, self._rows, self._row_offsets = self._rows, self._row_offsets, [], []
+        for offset in self._history_reader.read_many(rows, offsets):
+            self._report_malformed(offset)
+
+    def _report_malformed(self, offset: int) -> None:
+        self._problems.report("malformed", f"the record at offset {offset} is malformed; left out")
+
     def _read(self, record: bytes, offset: int) -> None:
         for kind, message in Message(record).items():
             if kind == _HISTORY:
-                self._history_reader.read(record, message.start, message.end, offset)
+                self._rows.append(record[message.start : message.end])
+                self._row_offsets.append(offset)
             elif kind in _CONSOLE_TEXT:
                 self._read_console(message.at(_CONSOLE_TEXT[kind]).text(), bool(message.at(1)), offset)
             elif kind == _CONFIG:
@@ -100,6 +115,7 @@ class WandbParser:
             self._add_notice(Notice("crash", text, place, f"exit status {code}", fatal=True, echo=True))
 
     def _add_notice(self, notice: Notice) -> None:
+        self._read_rows()
         self._history.flush()
         place = replace(notice.place, step=self._history.step)
         self._recording.batch.notices.append(replace(notice, place=place))

@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from runtop.parsers.wandb import records
+from runtop.parsers.wandb import items, records
 from tests.parsers.formats.outcome import assert_any_split_agrees, read
 from tests.parsers.formats.writers import START, console, field, flipped, history, item, wandb_file
 
@@ -97,3 +97,32 @@ def test_any_split_gives_the_values_logged(seed):
     data = wandb_file(messages)
     assert assert_any_split_agrees("renamed", data, [seed]).run.all_series == logged
     assert_any_split_agrees(NAME, flipped(data, chance.randrange(len(data))), [seed])
+
+
+def untidy_history(seed):
+    chance = random.Random(seed)
+    odd_values = [math.nan, "NaN", "warm", "a\nb", True, None, {"a": 1}, [1], 10**40, 1e-320, ""]
+    odd_names = ["x" * 100, "y" * 200, "\u2082\x01", "img._type", "global_step", "los", "loss2"]
+    for step in range(700):
+        values = {"loss": chance.gauss(0, 1), "lr": chance.random() / 1e5, "val/top-1 accuracy": step}
+        if chance.random() < 0.05:
+            values[chance.choice(list(values))] = chance.choice(odd_values)
+        if chance.random() < 0.05:
+            values[chance.choice(odd_names[: 2 + seed])] = step
+        row = history(step << chance.choice([0, 0, 0, 20, 44, 53]), **dict(list(values.items())[step % 2 :]))
+        if chance.random() < 0.05:
+            row = field(2, item("loss", 1.5), *chance.choice([(), (field(2),), (field(2, field(1, step)),)]))
+        if chance.random() < 0.05:
+            row = flipped(row, chance.randrange(3, len(row)))
+        yield row
+        if chance.random() < 0.01:
+            yield console(chance.choice(["hello\n", "CUDA out of memory\n"]))
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_rows_read_together_are_as_rows_read_singly(seed, monkeypatch):
+    data = wandb_file(untidy_history(seed))
+    monkeypatch.setattr(items, "BULK_FROM_ROWS", 10**9)
+    singly = read(NAME, data)
+    monkeypatch.setattr(items, "BULK_FROM_ROWS", 4)
+    assert read(NAME, data) == singly
