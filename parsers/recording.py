@@ -90,6 +90,8 @@ def _joined(metric: str, parts: list[_Part]) -> Points:
     if len(parts) == 1:
         return Points(metric, *parts[0])
     steps, values, times, offsets = map(np.concatenate, zip(*parts, strict=True))
+    if not (offsets[1:] < offsets[:-1]).any():
+        return Points(metric, steps, values, times, offsets)
     order = np.argsort(offsets, kind="stable")
     return Points(metric, steps[order], values[order], times[order], offsets[order])
 

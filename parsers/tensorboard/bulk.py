@@ -99,7 +99,7 @@ class Templates:
     def find(self, data: bytes, start: int, stop: int) -> "Found":
         """The intact, familiar records that lie between `start` and `stop`."""
         self._count_at_search = self._count
-        codes = np.frombuffer(data[start:stop] + bytes(HEADER_BYTES + 8), np.uint8)
+        codes = np.frombuffer(b"".join((memoryview(data)[start:stop], bytes(HEADER_BYTES + 8))), np.uint8)
         starts = np.flatnonzero((codes[12:] == 0x09) & ((codes[7:-5] | codes[3:-9]) == 0))
         sizes = _windows(codes, 2)[starts].view("<u2").astype(np.int64) + HEADER_BYTES + FOOTER_BYTES
         sizes[starts + sizes > stop - start] = 0

@@ -28,6 +28,7 @@ _JUDGE_HELD_SECONDS = 2.0
 # And after this long, a last line that has no newline is taken to be all there is.
 _ENDED_SECONDS = 30.0
 _MADE_OF_LINES = (Format.TEXT, Format.CSV)
+_BINARY = (Format.TENSORBOARD, Format.WANDB)
 
 
 class FileSource(Source):
@@ -128,7 +129,8 @@ class FileSource(Source):
             self.activity.was_written(self._tail.modified)
         else:
             self.activity.grew()
-        self._feed(self._seam.whole_lines(data))
+        is_binary = self._parser.reader is not None and self._parser.format in _BINARY
+        self._feed(data if is_binary else self._seam.whole_lines(data))
         if self._seam.held and self._parser.format not in _MADE_OF_LINES:
             self._feed(self._seam.release())
 

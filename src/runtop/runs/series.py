@@ -169,10 +169,13 @@ class Series:
         while (before + len(old)) / self._bucket_size > most:
             self._bucket_size, settled = 2 * self._bucket_size, 0
         starts = np.arange(-(before % self._bucket_size), len(old), self._bucket_size).clip(0)
-        table = np.concatenate((self._older, buckets.summarise(old.steps, old.times, old.values, starts)))
-        positions = (table[:, buckets.COUNT].cumsum() - table[:, buckets.COUNT]).astype(np.int64)
-        rest = buckets.combine(table[settled:], positions[settled:] // self._bucket_size)
-        self._older = np.concatenate((table[:settled], rest))
+        rest = np.concatenate(
+            (self._older[settled:], buckets.summarise(old.steps, old.times, old.values, starts))
+        )
+        positions = before + len(old) - rest[::-1, buckets.COUNT].cumsum()[::-1].astype(np.int64)
+        self._older = np.concatenate(
+            (self._older[:settled], buckets.combine(rest, positions // self._bucket_size))
+        )
         return Columns.joined((kept,))
 
     def _share_axes_with(self, theirs: Columns) -> None:
