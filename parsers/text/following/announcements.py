@@ -54,8 +54,16 @@ class Announcements:
             return False
         if template.step:  # training would have moved on
             return self._is_a_heading and row.count(template.step) == pace.step
+        if template.epoch:  # training has had its say about this one
+            stream = run.streams.get(run.key_of(template))
+            last = stream.last if stream and not stream.repeats else None
+            return (
+                last is not None
+                and last.template == template
+                and last.count(template.epoch) == row.count(template.epoch)
+            )
         is_like_training = template.weight is Weight.STRONG and run.has_seen(key_of(template))
-        return template.epoch is None and (self._is_a_heading or not is_like_training)
+        return self._is_a_heading or not is_like_training
 
 
 def _sums_up(row: Row, batch: Row) -> bool:

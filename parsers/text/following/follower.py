@@ -47,6 +47,8 @@ class Follower:
                 self._take_measures(row)
         elif _is_measurement(template):
             self._take_measures(self.run.without_false_counter(self._announcements.applied_to(row, self.run)))
+        elif template.weight is Weight.STRONG and (template.step or template.epoch) and pace.pacer is None:
+            self.run.keep_as_a_last_resort(row)
         elif template.is_evaluation and not template.fields:
             self._announcements.note(row, pace)
         elif template.epoch:

@@ -34,8 +34,9 @@ class Lane:
         counts = counters[0]
         with np.errstate(invalid="ignore"):
             rises = np.diff(counts, prepend=np.nan)
-        # A bar may be drawn again at the same count.
-        carries_on = (rises >= 0) if members[0][0].kind == "bar" else (rises > 0)
+        carries_on = rises > 0
+        if members[0][0].kind == "bar":  # drawn again at the same count; a full one may be the next epoch's
+            carries_on |= (rises == 0) & (counts != counters[1])
         carries_on &= (counts > 0) & (np.abs(counters) < MAX_STEP).all(axis=0)
         carries_on[1:] &= (counters[1:, 1:] == counters[1:, :-1]).all(axis=0)
         carries_on[np.unique(kinds, return_index=True)[1]] = False  # new names are given the general way

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 
+from runtop.model.roles import role_of
 from runtop.parsers.text.following.odometer import Reading, Turn
 from runtop.parsers.text.following.stream import Held, Standing, Stream
 from runtop.parsers.text.limits import MAX_STEP
@@ -72,6 +73,7 @@ class Pace:
         row = held.row
         if stream.last is None:
             self._size_up(stream, held)
+        is_another_pass = _is_another_full_bar(stream.last, held)
         stream.last = row
         if stream is not self.pacer and self._takes_over(stream):
             self.pacer = stream
@@ -88,6 +90,7 @@ class Pace:
         step = None
         if reading:
             turn = stream.odometer.turn(reading, interrupted=self.is_interrupted)
+            turn = Turn.NEXT_EPOCH if is_another_pass and turn is Turn.ONWARD else turn
             step = stream.odometer.advance(reading, turn)
         if step is None or not stream.key.counter:
             step = (
@@ -217,6 +220,19 @@ class Pace:
         return epoch is not None or (
             self.epoch is not None and self.step is not None and 0 <= self.epoch - self.step <= 1
         )
+
+
+def _is_another_full_bar(last: Row | None, held: Held) -> bool:
+    """Copied from a terminal, a log has only each epoch's last redraw, and may not name the epoch."""
+    row = held.row
+    counter = row.template.step
+    if not (last and counter and last.template == row.template) or row.template.kind != "bar":
+        return False
+    if row.template.epoch or held.epoch is not None or row.line == last.line:
+        return False
+    losses = (field for field in row.template.fields if role_of(field.name) == "loss")
+    is_full = last.count(counter) == row.count(counter) == row.total(counter)
+    return is_full and any(last.value(field) != row.value(field) for field in losses)
 
 
 def _whole_epoch(row: Row) -> int | None:

@@ -34,6 +34,7 @@ class Run:
         self._aliases: dict[Key, Key] = {}  # lines whose words changed while their count went on
         self._bare_bars: list[Stream] = []
         self._no_counters: frozenset[Key] = frozenset()  # their opening number did not keep rising
+        self._asides: list[Row] = []
         self._cycles = Cycles()
         self._is_settled = False
 
@@ -47,6 +48,10 @@ class Run:
         """Whether the opening lines are over, though the first loss may still wait for a second."""
         waiting = (stream.held[0].row.template for stream in self._candidates.values() if stream.held)
         return self.pace.pacer is not None or any(map(admission.looks_like_training, waiting))
+
+    @property
+    def _has_only_asides(self) -> bool:
+        return self.pace.pacer is None and len(self._asides) > 2
 
     def without_false_counter(self, row: Row) -> Row:
         if self._no_counters and key_of(row.template) in self._no_counters:
@@ -89,6 +94,11 @@ class Run:
         if self.pace.beats >= MARKS_KEPT and (self._bare_bars or not self._is_settled):
             self._settle(stream, row.line)
 
+    def keep_as_a_last_resort(self, row: Row) -> None:
+        """Some logs tell of nothing but their best results."""
+        self._asides.append(row)
+        del self._asides[:-MAX_HELD_ROWS]
+
     def skip(self, spans: list[Span]) -> bool:
         rows = [lane.row(stop - 1) for lane, _, stop in spans]
         return self.placer.skip(spans, [(self.stream_for(row), row) for row in rows])
@@ -117,6 +127,9 @@ class Run:
                 self._take_without_counter(stream)
             elif stream.key.counter == NUMBER and admission.rose_to_the_end(stream):
                 self.admit(stream)
+        for row in self._asides if self._has_only_asides else ():
+            self.take(self.stream_for(row), row)
+        self._asides = []
         self.placer.close(list(self.streams.values()))
         for stream in list(self._candidates.values()):
             self._dismiss(stream)
@@ -126,6 +139,7 @@ class Run:
         waits = (
             self.placer.holds_lines
             or self._bare_bars
+            or self._has_only_asides
             or any(stream.redraw for stream in self.streams.values())
         )
         if waits or not self.facts.has_room_for(len(self._candidates)):

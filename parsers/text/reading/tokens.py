@@ -29,7 +29,7 @@ QUALIFIER = pattern(  # the (ms) of `time (ms): 5`
 )
 NUMBER_VALUE = pattern(r"[\[({\"'$~≈ ]*\+?<n>")
 WORD_VALUE = pattern(
-    r"(?:True|False|None|true|false|null|[nN]/[aA])\b|(?<==)[^\s,;|()\[\]{}]+"
+    r"(?:True|False|None|true|false|null|[nN]/[aA])\b|(?<==)(?![\w-]{1,40}[:=] ?<d>)[^\s,;|()\[\]{}]+"
     r"|\[[^\[\]]{0,200}\]|\"[^\"]{0,200}\"|'[^']{0,200}'|[~.]{0,2}/\S+"
 )
 

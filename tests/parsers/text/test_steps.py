@@ -377,3 +377,20 @@ def test_the_moves_of_one_episode_do_not_set_the_step():
         5,
         6,
     ]
+
+
+def test_full_bars_on_lines_of_their_own_are_one_epoch_after_another():
+    log = "\n".join(bar(4, 4, f", loss={loss}") for loss in (2.5, 2.5, 1.5, 0.5))
+    assert read(log).run.series("loss") == [(4, 2.5), (8, 1.5), (12, 0.5)]
+
+
+def test_an_epochs_second_line_is_the_evaluation_that_was_announced():
+    block = "epoch: {n}, loss: 0.{n}\ntesting in eval mode…\nepoch: {n}, loss: 1.{n}\n"
+    run = read("".join(block.format(n=n) for n in (1, 2))).run
+    assert run.all_series == {"loss": [(1, 0.1), (2, 0.2)], "val_loss": [(1, 1.1), (2, 1.2)]}
+
+
+def test_best_results_are_a_series_only_where_the_log_has_nothing_else():
+    saved = [f"Saving model at epoch {n} with loss: 0.{n}" for n in (1, 4, 7)]
+    assert series_of(*saved) == {"loss": [(1, 0.1), (4, 0.4), (7, 0.7)]}
+    assert series_of(*saved, "epoch 8 loss 0.5") == {"loss": [(8, 0.5)]}

@@ -190,6 +190,7 @@ SHAPE = Shape(
         "fps total: 5200 epoch: 2/10 frames: 1024": {"epoch": 2, "step": 1024, "fps total": 5200},
         "Epoch 1 | Test: 10.5% | (450 samples/s)": {"epoch": 1, "Test": 10.5, "samples/s": 450},
         "7:\tlearn: 0.5\ttest: 0.75": {"step": 7, "learn": 0.5, "test": 0.75},
+        "batch 3/9 metrics=accuracy:0.5,f1:0.25": {"step": 3, "accuracy": 0.5, "f1": 0.25},
         "轮次: 3，训练损失：0.5": {"epoch": 3, "训练损失": 0.5},
     },
 )

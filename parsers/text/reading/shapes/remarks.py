@@ -14,7 +14,7 @@ _HEADING = pattern(r"\s*(?:#{1,4} (?P<marked>\w[^:]{0,200}+)|(?P<plain>\w.{0,300
 _SIZE = pattern(r"torch\.Size\(\[([\x01\x03, ]*+)\]\)")
 _JOURNEY = pattern(r"\s*(?P<name>\w[\w ]{0,40}?) went from (?P<first><n>) to (?P<last><n>)\.?\s*")
 _DURATION = pattern(r"\s*(?P<value><n>) ?(?P<unit>[a-z]{1,7})\s*")
-_ANNOUNCEMENT = re.compile(r"[^\W\d_]{1,20}(?: [^\W\d_]{1,20}){0,2} ?(?::|\.{0,6})")
+_ANNOUNCEMENT = re.compile(r"[^\W\d_]{1,20}(?: [^\W\d_]{1,20}){0,3} ?(?::|[.…]{0,6})")
 _FEWEST_SHAPES = 4
 
 
