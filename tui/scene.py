@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter
 
 from runtop.model.formatting import format_duration
 from runtop.model.snapshot import Curve, Metric, RunDetail, RunSummary
@@ -36,9 +35,9 @@ class Scene:
         self.width, self.height = size
         self.now = now
         self.snapshot = store.shown
-        self.runs = store.runs(state.order, state.typed["runs"])
-        found = (index for index, run in enumerate(self.runs) if run.id == state.run)
-        self.index = next(found, 0) if state.run else 0
+        self.roll = store.roll(state.order, state.typed["runs"])
+        self.runs, self.run_names = self.roll.listed, self.roll.names
+        self.index = self.roll.row_of(state.run)
         self.run = self.runs[self.index] if self.runs else None
 
         # Filled in by the panes as they draw.
@@ -76,10 +75,6 @@ class Scene:
     def marked(self) -> list[RunSummary]:
         by_id = {run.id: run for run in self.snapshot.runs} if self.state.marked else {}
         return [by_id[run_id] for run_id in self.state.marked if run_id in by_id]
-
-    @cached_property
-    def run_names(self) -> frozenset[str]:
-        return frozenset(map(attrgetter("name"), self.snapshot.runs))
 
     @cached_property
     def metric_names(self) -> frozenset[str]:

@@ -2,9 +2,9 @@
 
 from typing import TypeVar
 
-from runtop.model.snapshot import Curve, LogWindow, RunDetail, RunSummary, Snapshot
+from runtop.model.snapshot import Curve, LogWindow, RunDetail, Snapshot
 from runtop.model.view import CurveRequest
-from runtop.tui.order import listed
+from runtop.tui.roll import Roll
 from runtop.tui.state import Order
 
 _K = TypeVar("_K")
@@ -29,7 +29,7 @@ class Store:
         self.details: dict[str, RunDetail] = {}
         self.log: LogWindow | None = None
         self._curves: dict[tuple[str, str, int, str], Curve] = {}
-        self._listed: tuple[tuple[RunSummary, ...], Order, str, list[RunSummary]] = ((), "status", "", [])
+        self._roll = Roll((), "status", "")
 
     def take(self, snapshot: Snapshot, *, paused: bool) -> None:
         """In a pause, only the answers to new questions get in."""
@@ -51,11 +51,9 @@ class Store:
         """It may still have the previous zoom or smoothing."""
         return self._curves.get(_slot(request))
 
-    def runs(self, order: Order, pattern: str) -> list[RunSummary]:
-        runs = self.shown.runs
-        if self._listed[0] is not runs or self._listed[1:3] != (order, pattern):
-            self._listed = runs, order, pattern, listed(runs, order, pattern)
-        return self._listed[3]
+    def roll(self, order: Order, pattern: str) -> Roll:
+        self._roll = self._roll.updated(self.shown.runs, order, pattern)
+        return self._roll
 
 
 def _slot(request: CurveRequest) -> tuple[str, str, int, str]:

@@ -10,10 +10,9 @@ from runtop.model.snapshot import Bin
 from runtop.tui import theme
 from runtop.tui.charts import plotter
 from runtop.tui.charts.axes import Axis
-from runtop.tui.charts.plotter import BLANK_BRAILLE, Cells, Dot, Stroke
+from runtop.tui.charts.plotter import BITS, BLANK_BRAILLE, Cells, Dot, Stroke
 from runtop.tui.lines import Line, Span
 
-_BITS = ((0x40, 0x04, 0x02, 0x01), (0x80, 0x20, 0x10, 0x08))  # of a braille cell, by x and then y
 _EMPTY = (" ", "")
 _glyph, _style = itemgetter(0), itemgetter(1)
 
@@ -133,7 +132,7 @@ def _upright(side: int, low: int, high: int, is_solid: bool) -> tuple[tuple[int,
     """The raised dots of a range on one side of a column, for each cell from the bottom."""
     cells: dict[int, int] = {}
     for y in range(low, high + 1) if is_solid else (*range(low + (low + side) % 2, high, 2), low, high):
-        cells[y // 4] = cells.get(y // 4, 0) | _BITS[side][y % 4]
+        cells[y // 4] = cells.get(y // 4, 0) | BITS[side][y % 4]
     return tuple(cells.items())
 
 

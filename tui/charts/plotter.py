@@ -3,8 +3,9 @@
 It is given only whole dots that lie on the canvas, so no logged value reaches it.
 """
 
+import math
 from functools import cache
-from itertools import groupby
+from itertools import groupby, product
 from typing import Any
 
 from runtop.tui.store import remember
@@ -14,10 +15,12 @@ Stroke = tuple[Dot, ...]
 Cells = dict[tuple[int, int], int]  # the raised dots of the cell at (row from the top, column)
 
 BLANK_BRAILLE = 0x2800
+BITS = ((0x40, 0x04, 0x02, 0x01), (0x80, 0x20, 0x10, 0x08))  # of a braille cell, by x and then y
 # A growing curve changes only its last piece, so the others come from the cache.
 _PIECE_DOTS = 48
 _MOST_PIECES = 768
 _plotted: dict[tuple[tuple[Stroke, ...], int, int], Cells] = {}
+_shapes: dict[Dot, list[Dot]] = {}  # of single lines, by how far they go
 
 
 def load() -> None:
@@ -63,9 +66,34 @@ def _last_piece(strokes: tuple[Stroke, ...], columns: int, rows: int) -> Cells:
     if (settled, columns, rows) not in _plotted and (
         shorter := _plotted.get(((*earlier, last[:-2]), columns, rows))
     ):
-        longer = _overlaid(shorter, _piece((last[-3:-1],), columns, rows))
+        longer = _overlaid(shorter, _segment(last[-3], last[-2], columns, rows))
         remember(_plotted, (settled, columns, rows), longer, _MOST_PIECES)
-    return _overlaid(_piece(settled, columns, rows), _piece((last[-2:],), columns, rows))
+    return _overlaid(_piece(settled, columns, rows), _segment(last[-2], last[-1], columns, rows))
+
+
+def _segment(start: Dot, end: Dot, columns: int, rows: int) -> Cells:
+    """A line has one shape anywhere, unless it passes midway between two dots, where rounding decides."""
+    across, up = end[0] - start[0], end[1] - start[1]
+    if max(abs(across), abs(up)) // (math.gcd(across, up) or 1) % 2 == 0:
+        return _piece(((start, end),), columns, rows)
+    if (shape := _shapes.get((across, up))) is None:
+        dots = _dots_in(_plot_piece(((start, end),), columns, rows), rows)
+        shape = [(x - start[0], y - start[1]) for x, y in dots]
+    remember(_shapes, (across, up), shape, _MOST_PIECES)
+    cells: Cells = {}
+    for x, y in ((start[0] + x, start[1] + y) for x, y in shape):
+        place = rows - 1 - y // 4, x // 2
+        cells[place] = cells.get(place, 0) | BITS[x % 2][y % 4]
+    return cells
+
+
+def _dots_in(cells: Cells, rows: int) -> list[Dot]:
+    return [
+        (2 * column + x, 4 * (rows - 1 - row) + y)
+        for (row, column), bits in cells.items()
+        for x, y in product(range(2), range(4))
+        if bits & BITS[x][y]
+    ]
 
 
 def _piece(strokes: tuple[Stroke, ...], columns: int, rows: int) -> Cells:

@@ -6,6 +6,7 @@ from runtop.tui.pages.document import document, entries, section
 from runtop.tui.panes import parts
 from runtop.tui.panes.breakdown import phase_bars, rank_table
 from runtop.tui.panes.gpus import gpus_of
+from runtop.tui.roll import state_of
 from runtop.tui.scene import Scene
 
 _LONGEST_FACT = 2000
@@ -18,7 +19,7 @@ def info_page(scene: Scene, height: int) -> list[Line]:
         return []
     age = scene.age(run.last_write)
     summary = {
-        "state": parts.state_of(run),
+        "state": state_of(run),
         "step": f"{parts.steps_text(run)} {parts.percent_text(run)}".strip(),
         "ETA": parts.eta_text(run),
         "last line": age and f"{age} ago",

@@ -9,6 +9,7 @@ from runtop.tui.panes import gpus, metrics, parts
 from runtop.tui.panes.log import log_pane
 from runtop.tui.panes.plots import tile
 from runtop.tui.panes.runs import mark_of
+from runtop.tui.roll import state_of
 from runtop.tui.scene import Scene
 
 _MOST_HEADLINES = 4
@@ -73,7 +74,7 @@ def _heading(scene: Scene, run: RunSummary, *, folded: bool) -> Line:
     chosen = run is scene.run
     eta = parts.eta_text(run)
     outlook = put(f"ETA {eta}") if eta else parts.state_word(run)
-    if not eta and parts.state_of(run) in ("running", "stopped") and run.last_write:
+    if not eta and state_of(run) in ("running", "stopped") and run.last_write:
         outlook = put(f"{scene.age(run.last_write)} ago", theme.FAINT)
     if folded:  # in columns, as these lines often follow one another
         facts = [parts.value_of(run.loss)] if run.loss else []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 from runtop.model.alert import Alert
@@ -37,8 +38,8 @@ def live_banners(scene: Scene) -> list[Banner]:
     snapshot = scene.store.latest
     banners = [
         (place, Banner(run, alert))
-        for run in snapshot.runs
-        if run.alerts and _is_current(run)
+        for run in filter(attrgetter("alerts"), snapshot.runs)
+        if _is_current(run)
         for place, alert in enumerate(run.alerts)
     ]
     banners += [(0, Banner(None, alert)) for alert in snapshot.alerts]

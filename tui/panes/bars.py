@@ -1,20 +1,19 @@
 """The first and the last line of the screen."""
 
-from collections import Counter
 from collections.abc import Iterable
 
 from runtop.tui import theme
 from runtop.tui.charts.sparkline import bar
 from runtop.tui.lines import Line, Target, aimed, gap, joined, put, spread, width_of
 from runtop.tui.names import put_name
-from runtop.tui.panes.parts import counted, state_of
+from runtop.tui.panes.parts import counted
 from runtop.tui.scene import Scene
 
 _PROMPTS = {"runs": "filter runs", "metrics": "filter metrics", "search": "search"}
 
 
 def header(scene: Scene) -> Line:
-    counts = Counter(map(state_of, scene.snapshot.runs))
+    counts = scene.roll.states
     states = [
         [put(glyph, style), put(f" {counts[state]:,} {state}")]
         for state, (glyph, style) in theme.STATES.items()

@@ -4,12 +4,13 @@ import math
 import re
 
 from runtop.model.formatting import format_duration, format_progress, format_value
-from runtop.model.kinds import LIVE_STATES, Fact
+from runtop.model.kinds import Fact
 from runtop.model.snapshot import Metric, RunDetail, RunSummary
 from runtop.model.view import CurveRequest
 from runtop.tui import theme
 from runtop.tui.charts.sparkline import sparkline
 from runtop.tui.lines import Line, Span, fit, gap, put, width_of
+from runtop.tui.roll import state_of
 from runtop.tui.scene import Scene
 
 _PER_SECOND = re.compile(r"(?:[_ ]per[_ ]|/)s(?:ec(?:ond)?)?\b", re.IGNORECASE)
@@ -72,11 +73,6 @@ def job_text(run: RunSummary) -> str:
     left = "" if run.job.seconds_left is None else f", {format_duration(run.job.seconds_left)} left"
     nodes = f" on {run.job.nodes}" if run.job.nodes else ""
     return f"job {run.job.id} {run.job.state.lower()}{nodes}{left}"
-
-
-def state_of(run: RunSummary) -> theme.ShownState:
-    """A run that was live when its monitor was last heard may be anything by now."""
-    return "stale" if run.stale and run.state in LIVE_STATES else run.state
 
 
 def state_glyph(run: RunSummary) -> Span:

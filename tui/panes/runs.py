@@ -9,6 +9,7 @@ from runtop.tui.charts.sparkline import bar
 from runtop.tui.lines import Line, Span, Target, aimed, fit, gap, put, widest, width_of
 from runtop.tui.names import put_name, snug_name
 from runtop.tui.panes import parts
+from runtop.tui.roll import state_of
 from runtop.tui.scene import WIDE_WIDTH, Scene
 
 _LEAST_NAME = 14
@@ -120,7 +121,7 @@ def _note(run: RunSummary) -> Line:
 
 def _progress(run: RunSummary) -> Line:
     share = parts.progress_of(run)
-    return [] if share is None else bar(share, 12, theme.STATES[parts.state_of(run)][1])
+    return [] if share is None else bar(share, 12, theme.STATES[state_of(run)][1])
 
 
 def _loss(width: int) -> Callable[[RunSummary], Line]:

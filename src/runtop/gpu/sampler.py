@@ -25,6 +25,7 @@ class Sampler:
         self._finder = Writers()
         self._writers: dict[str, Writer] = {}
         self._tracked: frozenset[str] = frozenset()
+        self._changed: set[str] = set()
         self._searched: frozenset[str] | None = None  # what was tracked when every writer was last sought
         self._has_read = False
         self._awaited = False
@@ -57,6 +58,10 @@ class Sampler:
             self._tracked = tracked
             self._look_again.set()
 
+    def note_change(self, path: str) -> None:
+        """A log that has never had a known writer is searched for again only after this."""
+        self._changed.add(path)
+
     def writer(self, path: str) -> Writer | None:
         """None if it is unknown: on another host, another user's, or not keeping the file open."""
         return self._writers.get(path)
@@ -85,7 +90,8 @@ class Sampler:
     def _find_writers(self) -> None:
         self._look_again.clear()
         tracked, has_read = self._tracked, self._has_read
-        writers = self._finder.update(tracked, self._host.gpus, time.monotonic(), hurry=self._awaited)
+        gpus, now = self._host.gpus, time.monotonic()
+        writers = self._finder.update(tracked, gpus, now, hurry=self._awaited, changed=self._changed)
         if writers != self._writers:
             self._writers = writers
             self._announce()

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Container, Sequence
 
 from msgspec import Struct
 
@@ -26,6 +26,7 @@ class _Log:
     def __init__(self, path: str) -> None:
         self.path = path
         self.urgent = True  # a search is owed before anything more can be said
+        self.is_dormant = False  # sought in vain, and no writer is known
         self._holds: list[Hold] = []
         self._family: Family | None = None
         self._former: set[Process] = set()  # those that held it when it last changed
@@ -55,6 +56,7 @@ class _Log:
         self._holds = [hold for hold in holds if hold.process not in self._openers]
         self._stamp = _stamp(self.path)
         self.urgent = self._grew = False
+        self.is_dormant = not self._holds and not self._former
         if self._holds:
             self._former = {hold.process for hold in self._holds}
             self._family = Family.of(self._former)
@@ -83,20 +85,34 @@ class Writers:
         return any(log.urgent for log in self._logs.values())
 
     def update(
-        self, paths: Collection[str], gpus: Sequence[Gpu], now: float, *, hurry: bool = False
+        self,
+        paths: Collection[str],
+        gpus: Sequence[Gpu],
+        now: float,
+        *,
+        hurry: bool = False,
+        changed: Container[str] | None = None,
     ) -> dict[str, Writer]:
-        """The writers that are known. `now` is monotonic; `hurry` lifts the limit on the cost."""
+        """The writers that are known. `now` is monotonic; `hurry` lifts the limit on the cost.
+
+        A caller that watches the files anyway says which have `changed`, and so spares the others a `stat`.
+        """
         if self._logs.keys() != paths:
             self._logs = {path: self._logs.get(path) or _Log(path) for path in paths}
-        wanted = [log for log in self._logs.values() if log.wants_search(now)]
-        share = _URGENT_SHARE if self.owes_search else _ROUTINE_SHARE
+        lively = [
+            log
+            for path, log in self._logs.items()
+            if not log.is_dormant or changed is None or path in changed
+        ]
+        wanted = [log for log in lively if log.wants_search(now)]
+        share = _URGENT_SHARE if any(log.urgent for log in wanted) else _ROUTINE_SHARE
         if wanted and (hurry or now >= self._searched + self._cost / share):
             began = time.thread_time()
             survey = Survey([log.path for log in wanted])
             for log in wanted:
                 log.learn(survey, now)
             self._searched, self._cost = now, time.thread_time() - began
-        return {path: writer for path, log in self._logs.items() if (writer := log.writer(gpus))}
+        return {log.path: writer for log in lively if (writer := log.writer(gpus))}
 
 
 def _stamp(path: str) -> tuple[int, int] | None:

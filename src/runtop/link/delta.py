@@ -1,5 +1,8 @@
 """Send only the parts of a snapshot that changed, and put it together again."""
 
+from itertools import compress, count
+from operator import is_not
+
 from msgspec.structs import replace
 
 from runtop.link.messages import Update
@@ -7,6 +10,7 @@ from runtop.link.wire import WireError, frame
 from runtop.model.snapshot import Snapshot
 
 _LISTS = ("runs", "details", "curves", "hosts", "skipped")
+_Change = tuple[list[int | None], tuple[object, ...]]  # where each item comes from, and the new ones
 
 
 class Differ:
@@ -25,12 +29,8 @@ class Differ:
         origins: dict[str, list[int | None]] = {}
         for name in _LISTS:
             items = getattr(snapshot, name)
-            encoded = self._encoded(name, items)
-            if encoded != self._lists[name]:
-                places = {item: place for place, item in enumerate(self._lists[name])}
-                origins[name] = [places.get(item) for item in encoded]
-                fresh[name] = tuple(item for item, at in zip(items, origins[name], strict=True) if at is None)
-                self._lists[name] = encoded
+            if change := self._change_of(name, items):
+                origins[name], fresh[name] = change
         log = frame(snapshot.log)
         same_log = log == self._log
         if same_log and rest == self._rest and not origins and not snapshot.news:
@@ -38,13 +38,26 @@ class Differ:
         self._log, self._rest = log, rest
         return Update(replace(snapshot, log=None if same_log else snapshot.log, **fresh), origins, same_log)
 
-    def _encoded(self, name: str, items: tuple[object, ...]) -> list[bytes]:
+    def _change_of(self, name: str, items: tuple[object, ...]) -> _Change | None:
         """Of a thousand runs nearly all are the very objects of last time, in the same places."""
         earlier, self._items[name] = self._items[name], items
-        if len(earlier) != len(items):
-            return [frame(item) for item in items]
-        known = zip(items, earlier, self._lists[name], strict=True)
-        return [encoding if item is old else frame(item) for item, old, encoding in known]
+        known = self._lists[name]
+        if len(earlier) == len(items):
+            suspects, encoded = list(compress(count(), map(is_not, items, earlier))), known.copy()
+        else:
+            suspects, encoded = list(range(len(items))), [b""] * len(items)
+        for place in suspects:
+            encoded[place] = frame(items[place])
+        if encoded == known:
+            return None
+        self._lists[name] = encoded
+        places = {
+            known[place]: place for place in (suspects if len(known) == len(items) else range(len(known)))
+        }
+        origins: list[int | None] = list(range(len(items)))
+        for place in suspects:
+            origins[place] = places.get(encoded[place])
+        return origins, tuple(items[place] for place in suspects if origins[place] is None)
 
 
 def apply_update(previous: Snapshot, update: Update) -> Snapshot:

@@ -1,6 +1,7 @@
 """The snapshots of several monitors as one."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from msgspec.structs import replace
 
@@ -26,8 +27,9 @@ def merge(
     ]
     hosts |= {host.name: host for snapshot in on_nodes for host in snapshot.hosts}
     troubles = [Problem(link.target.label, why) for link in (*monitors, *nodes) if (why := _trouble(link))]
+    runs = tuple(chain.from_iterable(map(_runs, monitors)))
     return Snapshot(
-        runs=tuple(_with_gpus(run, gpus_by_job) for monitor in monitors for run in _runs(monitor)),
+        runs=tuple(_with_gpus(run, gpus_by_job) for run in runs) if gpus_by_job else runs,
         details=tuple(detail for snapshot in snapshots for detail in snapshot.details),
         curves=tuple(curve for snapshot in snapshots for curve in snapshot.curves),
         log=next((snapshot.log for snapshot in snapshots if snapshot.log), None),

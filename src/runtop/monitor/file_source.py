@@ -1,5 +1,6 @@
 """A file, followed from its first byte through one parser."""
 
+import math
 import time
 from collections.abc import Iterable
 
@@ -61,6 +62,12 @@ class FileSource(Source):
     def backlog(self) -> int:
         return 0 if self.abandoned else self._tail.backlog
 
+    @property
+    def may_have_changed(self) -> bool:
+        return self.activity.seen_growing or not math.isclose(
+            self._tail.modified, self.found.modified, rel_tol=1e-15
+        )
+
     def locate(self, alert: Alert) -> Alert:
         if self._stand_in is None:
             return self._places.locate(alert)
@@ -90,6 +97,10 @@ class FileSource(Source):
     def _read(self) -> bool:
         if self.loading and self._preview.is_due:
             return self._show_ends()
+        if self._is_at_rest() and self._tail.is_untouched():
+            self.activity.checked()
+            self.is_unchanged = True
+            return False
         block = self._tail.read(min(self._affordable_bytes, BLOCK_BYTES))
         if block is not None:
             began = time.thread_time()
@@ -106,6 +117,15 @@ class FileSource(Source):
                 return True
         self._caught_up()
         return False
+
+    def _is_at_rest(self) -> bool:
+        """Whether time alone can change nothing more, as in most files of a large tree."""
+        has_loose_ends = (
+            self._stand_in or self._seam.held or self.is_spare or self.found.pipe or self._failure
+        )
+        return (
+            self._held_as == (True, True) and not has_loose_ends and self.activity.silent_for > _ENDED_SECONDS
+        )
 
     def _show_ends(self) -> bool:
         if feeds := self._preview.read(self._tail):

@@ -63,6 +63,8 @@ class Monitor:
         self._follow_surroundings()
         for source in self.sources.read_until(deadline, starting=awaited_jobs):
             self.roster.note(source)
+            if source.may_have_changed:
+                self._surroundings.note_change(source.origin.path)
             if problems := source.problems:
                 self._problems[source.origin.path] = problems
             else:
@@ -80,13 +82,13 @@ class Monitor:
 
     @np.errstate(all="ignore")
     def snapshot(self, view: View) -> Snapshot:
-        judged = [watched for watched in self.roster.runs.values() if watched.revision]
-        wanted = judged if view.all_details else [each for each in judged if each.run.id in view.details]
-        selected = (each for each in wanted if each.run.id in view.details)
+        runs, summaries = self.roster.runs, self.roster.summaries
+        selected = [runs[run_id] for run_id in dict.fromkeys(view.details) if summaries.get(run_id)]
+        wanted = [each for each in runs.values() if each.revision] if view.all_details else selected
         self.sources.show({source for each in selected for source in each.sources.values()})
         unlogged = self._jobs_without_a_log()
         return Snapshot(
-            runs=(*(watched.summary for watched in judged), *unlogged),
+            runs=(*filter(None, summaries.values()), *unlogged),
             details=(
                 *(watched.detail() for watched in wanted),
                 *(RunDetail(run.id, alerts=run.alerts) for run in unlogged if run.alerts),
@@ -161,6 +163,7 @@ class Monitor:
             self._faults[watched.run.id], watched.recheck_at = internal_error(error), math.inf
             return
         self._faults.pop(watched.run.id, None)
+        self.roster.summaries[watched.run.id] = watched.summary
         self._recheck_at = min(self._recheck_at, watched.recheck_at)
         if not watched.loading:
             watched.tell(self._news, starting=self._starting)

@@ -3,6 +3,7 @@
 import time
 
 from runtop.model.options import Options, is_named_by
+from runtop.model.snapshot import RunSummary
 from runtop.monitor.feed import Feed
 from runtop.monitor.news import News
 from runtop.monitor.source import Source
@@ -20,6 +21,7 @@ _GROUPING_SHARE = 0.05
 class Roster:
     def __init__(self, options: Options, news: News) -> None:
         self.runs: dict[str, WatchedRun] = {}
+        self.summaries: dict[str, RunSummary | None] = {}  # in the same order; None until first judged
         self.stale: dict[str, None] = {}  # ids of the runs whose verdict is out of date, in order
         self.left_out = 0  # runs beyond the limit
         self.regroup_at: float | None = None  # monotonic; None while the grouping is up to date
@@ -67,6 +69,9 @@ class Roster:
                 watched.regrouped(run, owners)
                 self.stale[run.id] = None
             self.runs[run.id] = watched
+        self.summaries = {
+            run_id: each.summary if each.revision else None for run_id, each in self.runs.items()
+        }
         self._run_of = {
             track: run_id for run_id, watched in self.runs.items() for track in watched.run.tracks
         }

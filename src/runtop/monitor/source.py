@@ -27,6 +27,7 @@ class Source(ABC):
         self.origin = origin
         self.activity = activity
         self.loading = True  # what was there at the start has not all been read
+        self.is_unchanged = False  # its last turn found nothing, and is known to have had no effect
         self.abandoned = False
         self.is_log = True
         self.is_spare = False  # its run has a later checkpoint's state
@@ -62,12 +63,18 @@ class Source(ABC):
         return 0
 
     @property
+    def may_have_changed(self) -> bool:
+        """Since it was found."""
+        return True
+
+    @property
     def interval(self) -> float:
         """Seconds between looks, which is all there is on a mount without file events."""
         return _LIVELY_INTERVAL if self.activity.silent_for < _LIVELY_SECONDS else _QUIET_INTERVAL
 
     def read(self) -> bool:
         """Read a bounded amount, and say whether there may be more. A fault costs this source only."""
+        self.is_unchanged = False
         try:
             more = self._read()
         except OSError as error:

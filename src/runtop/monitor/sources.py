@@ -70,7 +70,7 @@ class Sources:
         return round(1 - backlog / self._most_backlog, 2) if self._most_backlog else 0.0
 
     def read_until(self, deadline: float, *, starting: bool = False) -> Iterator[Source]:
-        """Give each source that is due a turn, and yield it afterwards.
+        """Give each source that is due a turn, and yield it afterwards unless that changed nothing.
 
         Files found while `starting`, or by the first walk, were there before runtop however fresh they look.
         """
@@ -87,7 +87,8 @@ class Sources:
             if source.activity.seen_growing and source.activity.modified != written:
                 self._pace.grew(source.found.path, now)
             self._schedule_again(source, more)
-            yield source
+            if not source.is_unchanged:
+                yield source
             if (now := time.monotonic()) >= deadline:
                 return
 

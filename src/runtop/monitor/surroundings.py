@@ -87,6 +87,10 @@ class Surroundings:
         if self._sampler:
             self._sampler.track(paths)
 
+    def note_change(self, path: str) -> None:
+        if self._sampler:
+            self._sampler.note_change(path)
+
     def settled(self) -> bool:
         """Whether the first answers have been taken in. Until then a quiet run may look stopped."""
         if self._slurm and not self._slurm.wait_first(0):

@@ -74,6 +74,15 @@ class Tail:
                 block, self._restart = replace(block, restart=self._restart), None
         return block
 
+    def is_untouched(self) -> bool:
+        """A quick way to know that `read` would find nothing. False if in doubt."""
+        try:
+            return (
+                len(self._quiet) == 1 and self._quiet[0] == stamp_of(self._path) and not self._reopen_is_due()
+            )
+        except OSError:
+            return False
+
     def ends(self, head: int, tail: int) -> tuple[bytes, bytes]:
         """The first and last bytes of the newest part. The end of a gzip is too far away, and is empty."""
         written = [path for path, stamp in Chain(self._path).stamps.items() if stamp.size]

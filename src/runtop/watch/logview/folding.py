@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from runtop.model.snapshot import LogRow
@@ -31,9 +31,7 @@ class Row:
     def level(self) -> Level:
         if self.whole_level:
             return self.whole_level
-        levels = {
-            level_of(line.text.encode()) for _, line in self.lines[: 1 if self.kind == "repeats" else None]
-        }
+        levels = {_level_of(line.text) for _, line in self.lines[: 1 if self.kind == "repeats" else None]}
         return "error" if "error" in levels else "warning" if "warning" in levels else "plain"
 
     def holds(self, lower_case: str) -> bool:
@@ -60,6 +58,15 @@ class Row:
             for start in range(0, len(line.text) or 1, step):
                 piece = [(offset + start, Line(line.text[start : start + step], ""))]
                 yield Row(offset + start, piece, opened_from=self.offset, whole_level=level)
+
+
+def _level_of(text: str) -> Level:
+    return _level_of_short(text) if len(text) <= GIANT else level_of(text.encode())
+
+
+@lru_cache(maxsize=256)  # the last page is folded again for every new line
+def _level_of_short(text: str) -> Level:
+    return level_of(text.encode())
 
 
 def fold(lines: Iterable[tuple[int, Line]]) -> list[Row]:
