@@ -45,7 +45,7 @@ class Follower:
         elif template.kind == "bar":
             if template.weight and not self._is_idle_bar(row):
                 self._take_measures(row)
-        elif _is_measurement(template):
+        elif _is_measurement(template) or self.run.knows_but_for_its_decimals(template):
             self._take_measures(self.run.without_false_counter(self._announcements.applied_to(row, self.run)))
         elif template.weight is Weight.STRONG and (template.step or template.epoch) and pace.pacer is None:
             self.run.keep_as_a_last_resort(row)

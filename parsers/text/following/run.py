@@ -58,6 +58,11 @@ class Run:
             return replace(row, template=replace(row.template, step=row.template.episode))
         return row
 
+    def knows_but_for_its_decimals(self, template: Template) -> bool:
+        """`loss: 2` would be a setting, but not after `loss: 2.5` and `loss: 2.25`."""
+        stream = self.streams.get(key_of(template)) if template.fields and not template.is_aside else None
+        return bool(stream and stream.last and stream.last.template.fields == template.fields)
+
     def has_seen(self, key: Key) -> bool:
         return key in self.streams or key in self._candidates
 

@@ -232,7 +232,7 @@ def _kind_of_step(pair: Pair, name: str, rank: int, *, opening: bool) -> tuple[s
 def _kind_of_decimal(pair: Pair, name: str) -> tuple[str, int]:
     """Some print their step as 794.0."""
     if " ".join(words_of(name)) in ("global step", "step") and pair.is_explicit:
-        return NUMBER if name.lower() == "step" else "step", _UNNAMED_RANK - 1
+        return (NUMBER, _UNNAMED_RANK - 1) if name.lower() == "step" else ("step", step_rank(name) or 0)
     return "fraction" if name.lower() == "update" else "", 0
 
 

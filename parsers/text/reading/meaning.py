@@ -25,6 +25,7 @@ _ASIDE_NAME = re.compile(
     r"(?<![a-z])(?:best|final|improved|decreased|increased|saving)(?![a-z])|最佳|最优", re.IGNORECASE
 )
 _OF_A_CONFIGURATION = re.compile(r"(?:cfg|config|conf|args|opts?|hparams|flags)\.\w", re.IGNORECASE)
+_MARKS_OF_A_BEST = ("best", "new best")
 _AMBIGUOUS_COMMA = "the comma in a value such as 2,125 could be a decimal one, so the line is not read"
 _MOST_LOOSE_WORDS = {Weight.STRONG: 10, Weight.WEAK: 3}
 _MOST_PAIRS_BEFORE_PROSE, _PROSE_FROM_WORDS = 8, 6
@@ -65,6 +66,8 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
     bare = Template(stamp=stamp, rank=rank)
     if not (fields or settings or step or counting.epoch or counting.total is not None):
         return bare
+    if label in _MARKS_OF_A_BEST and len(fields) > 2 and (step or counting.epoch):
+        label = ""  # the usual line, with a mark before it
     is_aside = _ASIDE_LABEL.search(label) or (
         _ASIDE_NAME.search(fields[0].name) if fields else loose > 3 + 2 * bool(step)
     )

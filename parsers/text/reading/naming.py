@@ -32,6 +32,7 @@ _ERRORS = vocabulary("ppl perplexity bpc bpb mae mape wer cer elbo")  # outcomes
 _TOOK = re.compile(
     r"(?:this |the |one )?(?:(\w+(?: \w+)?) )?(?:took|takes|(?:done|finished|completed) in)", re.IGNORECASE
 )
+_COUNT_OF_A_SPLIT = re.compile(r"[A-Za-z]+ (?:samples|examples|images|batches)")
 _MOST_TERMS = 16
 _LOSSES = re.compile(r"\bloss(?:es)?$", re.IGNORECASE)
 _UNIT_IN_NAME = re.compile(r"(.+?) ?[\[(]([^()\[\]]+)[\])]")
@@ -83,6 +84,13 @@ def metrics_among(pairs: list[Pair]) -> tuple[list[Pair], int]:
 def named(pairs: list[Pair], scope: str) -> tuple[tuple[Field, ...], bool]:
     """A field for each pair, and whether the whole line is an evaluation's."""
     scope = scope or _scope_of_outcomes([pair.name for pair in pairs if is_outcome(pair.name, pair.unit)])
+    if (
+        pairs
+        and not scope
+        and _COUNT_OF_A_SPLIT.fullmatch(pairs[0].name)
+        and not any(is_training(p.name) for p in pairs)
+    ):
+        scope = scope_in(pairs[0].name)  # Test samples=900 cost=1.5
     fields: dict[str, Field] = {}
     repeats: Counter[str] = Counter()
     seen: set[str] = set()

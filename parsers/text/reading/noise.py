@@ -21,6 +21,7 @@ _NOISE = pattern(
     r"|\x01 ?h[: ]?\x01 ?m(?:in)?(?:[: ]?<n> ?s)?\b"  # 2h 3m 4s
     r"|\x01 ?m(?:in)?[: ]?<n> ?s(?:ec)?\b"  # 3m 4s
     r"|\x01s\x01ms\b"
+    r"|(?<=[\s(])[Bb]est:? <d>%? (?:@|at) ?(?:(?:epoch|iter|step) <i>|<i> (?:epoch|iter|step))"
     r"|\bcuda:\x01|\x01x[\x01-\x05a-f]+"
 )
 

@@ -79,7 +79,7 @@ _TIME_PER_STEP = re.compile(
     rf"\b(?:[mu]?s|secs?|seconds?|time) (?:per )?{_A_STEP}(?: in)?(?: [mu]?s| sec\w*| avg| mean)?$"
 )
 _STEP_TIME = re.compile(
-    rf"^(?:train |perf )?(?:time|dt|seconds|step avg|(?:avg )?batch cost|batch t|s b|updt s)$"
+    rf"^(?:train |perf )?(?:timer?|dt|seconds|step avg|(?:avg )?batch cost|batch t|s b|updt s)$"
     rf"|\b{_A_STEP} (?:time|timing|duration)\b"
 )
 # Words that say how a loss was averaged, not which part of it this is.

@@ -394,3 +394,12 @@ def test_best_results_are_a_series_only_where_the_log_has_nothing_else():
     saved = [f"Saving model at epoch {n} with loss: 0.{n}" for n in (1, 4, 7)]
     assert series_of(*saved) == {"loss": [(1, 0.1), (4, 0.4), (7, 0.7)]}
     assert series_of(*saved, "epoch 8 loss 0.5") == {"loss": [(8, 0.5)]}
+
+
+def test_a_whole_value_is_a_point_of_the_series_that_it_continues():
+    assert series_of("loss: 2.5", "loss: 2.25", "loss: 2") == {"loss": [(1, 2.5), (2, 2.25), (3, 2)]}
+
+
+def test_the_usual_line_may_be_marked_as_the_best():
+    log = (f"{'[NEW BEST] ' * (n != 2)}Epoch {n}: loss=0.{n}, val_loss=0.5, time=1.5s" for n in (1, 2, 3))
+    assert series_of(*log)["loss"] == [(1, 0.1), (2, 0.2), (3, 0.3)]

@@ -191,6 +191,9 @@ SHAPE = Shape(
         "Epoch 1 | Test: 10.5% | (450 samples/s)": {"epoch": 1, "Test": 10.5, "samples/s": 450},
         "7:\tlearn: 0.5\ttest: 0.75": {"step": 7, "learn": 0.5, "test": 0.75},
         "batch 3/9 metrics=accuracy:0.5,f1:0.25": {"step": 3, "accuracy": 0.5, "f1": 0.25},
+        "PSNR: 29.5 (Best: 29.75 @epoch 1)": {"PSNR": 29.5},
+        "[step=2] return=-9.5 global_step=34.0000": {"step": 34, "return": -9.5},
+        "Test samples=900 cost=1.5": {"Test samples": 900, "test_cost": 1.5},
         "轮次: 3，训练损失：0.5": {"epoch": 3, "训练损失": 0.5},
     },
 )
