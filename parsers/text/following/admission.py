@@ -5,6 +5,7 @@ from itertools import pairwise
 from runtop.model.roles import is_validation, role_of, words_of
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.stream import Standing, Stream
+from runtop.parsers.text.reading.naming import is_a_bare_split, scope_in
 from runtop.parsers.text.template import BATCH, NUMBER, Row, Template, Weight
 
 _LONG_BAR_SECONDS = 120
@@ -23,7 +24,7 @@ def is_admitted(stream: Stream, pace: Pace) -> bool:
     if newest.template.shape == "pattern" or key.kind == "carried":
         return True
     if key.counter == NUMBER:
-        names_a_split = any(is_validation(field.name) for field in newest.template.fields)
+        names_a_split = any(scope_in(field.name) for field in newest.template.fields)
         return _keeps_rising(stream) and bool(_has_a_role(newest) or newest.template.episode or names_a_split)
     if stream.weight is Weight.STRONG:
         return bool(key.counter) or _outcome_recurs(stream, pace)
@@ -60,9 +61,15 @@ def _keeps_rising(stream: Stream) -> bool:
     rises = rises_of(stream)
     template = stream.held[-1].row.template
     comes_last = template.step and all(field.slot < template.step.slot for field in template.fields)
-    is_doubtful = falls_of(stream) or set(rises) == {1} or template.episode or comes_last
+    may_be_ranks = set(rises) == {1} and not (len(rises) > 2 and _first_count(stream) == 1)
+    is_doubtful = falls_of(stream) or may_be_ranks or template.episode or comes_last
     needed = _RISES_PAST_DOUBT if is_doubtful else 2
     return len(rises) >= needed and min(rises[-needed:]) > 0
+
+
+def _first_count(stream: Stream) -> float | None:
+    row = stream.held[0].row
+    return row.template.step and row.count(row.template.step)
 
 
 def _outcome_recurs(stream: Stream, pace: Pace) -> bool:
@@ -99,7 +106,8 @@ def _counts_on(stream: Stream, pace: Pace) -> bool:
     if not key.counter and not rises:
         return pace.pacer is not None and _keeps_time(stream, pace)
     are_whole = all(value.is_integer() for value in newest.measures())
-    return rises >= (3 if are_whole else 1)
+    needs_a_trend = key.counter and any(is_a_bare_split(field.name) for field in newest.template.fields)
+    return rises >= (3 if are_whole or needs_a_trend else 1)
 
 
 def _keeps_time(stream: Stream, pace: Pace) -> bool:

@@ -12,6 +12,7 @@ from runtop.parsers.text.reading.naming import held_out, scope_in
 from runtop.parsers.text.template import BATCH, Row, Template, Weight
 
 _NEAR_LINES = 2
+_HEADINGS = ("summary", "results", "metrics")
 
 
 class Announcements:
@@ -20,11 +21,12 @@ class Announcements:
         self._is_a_heading = False
         self._line = self._beats = 0
         self._taken: set[Key] = set()  # a kind of line that comes again is training's
+        self._always_under: dict[Key, str] = {}
         self._batch: Row | None = None  # the newest of an evaluation's
 
     def note(self, row: Row, pace: Pace) -> None:
         self._scope, self._line, self._beats = scope_in(row.template.label), row.line, pace.beats
-        self._is_a_heading = row.template.kind == "heading"
+        self._is_a_heading = row.template.kind == "heading" or row.template.label.endswith(_HEADINGS)
         self._taken = set()
 
     def applied_to(self, row: Row, run: Run) -> Row:
@@ -33,7 +35,15 @@ class Announcements:
             self._scope, self._batch = "", row
         elif self._batch and _sums_up(row, self._batch):
             return replace(row, template=_held_out(template, "val") or template)
-        return self._under_announcement(row, run) if self._scope else row
+        return self._under_announcement(row, run) if self._scope else self._as_before(row, run)
+
+    def _as_before(self, row: Row, run: Run) -> Row:
+        """Scores that have only ever been an evaluation's still are, the once that it is not announced."""
+        key = key_of(row.template)
+        scope = self._always_under.get(key)
+        if scope is None or run.has_seen(key) or run.pace.pacer is None or run.pace.pacer.key.is_evaluation:
+            return row
+        return replace(row, template=_held_out(row.template, scope) or row.template)
 
     def _under_announcement(self, row: Row, run: Run) -> Row:
         template = _held_out(row.template, self._scope) if self._is_under(row, run) else None
@@ -42,6 +52,8 @@ class Announcements:
             return row
         self._line = row.line
         self._taken.add(key_of(row.template))
+        if run.has_seen(key_of(template)) and all(role_of(f.name) != "loss" for f in row.template.fields):
+            self._always_under[key_of(row.template)] = self._scope
         return replace(row, template=template)
 
     def _is_under(self, row: Row, run: Run) -> bool:

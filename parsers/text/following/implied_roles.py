@@ -1,12 +1,17 @@
-"""The roles that a name has only in some company."""
+"""The roles that a name has only in some company, or by the way its values move."""
 
 from runtop.model.kinds import Role
 from runtop.model.roles import is_training, is_validation, role_of, vocabulary, words_of
 from runtop.parsers.text.following.stream import Key
-from runtop.parsers.text.template import Template
+from runtop.parsers.text.reading.naming import are_f_scores, is_a_bare_split
+from runtop.parsers.text.template import Row, Template
 
 # What training lowers, where it prints nothing called a loss.
 _STAND_INS = vocabulary("ppl perplexity bpc bpb mae rms error err box mlm clm")
+_KINDS_OF_ERROR = vocabulary(
+    "ms rms mean avg average total squared square absolute abs recon reconstruction batch epoch"
+)
+_HIGHEST_SCORE = 100
 
 
 class ImpliedRoles:
@@ -14,6 +19,21 @@ class ImpliedRoles:
 
     def __init__(self) -> None:
         self._stand_in = ""
+        self._of_splits: Role | None = None
+
+    def note_trend(self, rows: list[Row]) -> None:
+        """A bare `train` that falls at first is a loss, and one that rises is a score."""
+        fields = rows[0].template.fields if rows and not self._of_splits else ()
+        field = next((f for f in fields if is_a_bare_split(f.name) and is_training(f.name)), None)
+        if field is None or field.unit or any(role_of(f.name) in ("loss", "reward") for f in fields):
+            return
+        values = [row.value(own) for row in rows for own in row.template.fields if own.name == field.name]
+        if len(values) > 1 and not all(value.is_integer() for value in values):
+            later = sum(values[1:]) / (len(values) - 1)
+            if later < values[0]:
+                self._of_splits = "loss"
+            elif 0 <= values[0] < later <= _HIGHEST_SCORE:
+                self._of_splits = "accuracy"
 
     def implied(self, name: str, key: Key, template: Template) -> Role | None:
         words = [word for word in words_of(name) if not (is_training(word) or is_validation(word))]
@@ -24,11 +44,13 @@ class ImpliedRoles:
             return "lr"
         if key.has_epoch and words == ["score"]:
             return "accuracy"
+        if words in (["p"], ["r"], ["f"]) and are_f_scores(template.fields):
+            return "accuracy"
         if not words:
             return self._of_a_split(name, template)
-        if len(words) != 1 or words[0] not in _STAND_INS:
+        if words[-1] not in _STAND_INS or not _KINDS_OF_ERROR.issuperset(words[:-1]):
             return None
-        subject = words[0].replace("perplexity", "ppl")
+        subject = words[-1].replace("perplexity", "ppl")
         if is_validation(name):
             return "val_loss" if subject == self._stand_in else None
         if has_a_loss or self._stand_in or not (key.counter or key.has_epoch):
@@ -38,10 +60,12 @@ class ImpliedRoles:
 
     def _of_a_split(self, name: str, template: Template) -> Role | None:
         """A bare `train` or `val` could be an accuracy, but not beside a perplexity or CatBoost's `learn`."""
-        if any(field.name == name and field.unit == "%" for field in template.fields):
-            return "accuracy"
-        if not any(field.name.lower() in ("ppl", "perplexity", "learn") for field in template.fields):
-            return None
+        if any(field.name == name and field.unit for field in template.fields):
+            is_a_share = any(field.name == name and field.unit == "%" for field in template.fields)
+            return "accuracy" if is_a_share else None
+        is_beside_one = any(field.name.lower() in ("ppl", "perplexity", "learn") for field in template.fields)
+        if not is_beside_one and self._of_splits != "loss":
+            return self._of_splits
         if is_training(name):
             self._stand_in = name
         return "loss" if is_training(name) else "val_loss" if is_validation(name) else None

@@ -178,6 +178,8 @@ class Pace:
         stream.streak_from = self.beats
         if standing != pacer.standing:
             return standing > pacer.standing
+        if standing is Standing.UNCOUNTED and pacer.repeats and stream.key.has_epoch and pacer.last:
+            return _has_only_scores(pacer.last) and not (stream.last and _has_only_scores(stream.last))
         if stream.key._replace(rank=None) == pacer.key._replace(rank=None):
             return (stream.key.rank or 0) < (pacer.key.rank or 0)
         counter = stream.last.template.step if stream.last else None
@@ -190,7 +192,7 @@ class Pace:
         epoch = _whole_epoch(held.row)
         if epoch is not None:
             stream.repeats += previous is not None and previous.counter == epoch
-            return epoch + stream.repeats
+            return epoch + stream.repeats * (not _has_only_scores(held.row))
         if held.epoch is not None and not stream.key.has_epoch:
             last_epoch = self._epochs_of_beats[1]
             was_resumed = last_epoch is not None and held.epoch < last_epoch == self.step
@@ -233,6 +235,12 @@ def _is_another_full_bar(last: Row | None, held: Held) -> bool:
     losses = (field for field in row.template.fields if role_of(field.name) == "loss")
     is_full = last.count(counter) == row.count(counter) == row.total(counter)
     return is_full and any(last.value(field) != row.value(field) for field in losses)
+
+
+def _has_only_scores(row: Row) -> bool:
+    """Several such lines in an epoch are about several models or data sets, and not several steps."""
+    roles = {role_of(field.name) for field in row.template.fields}
+    return "accuracy" in roles and roles.isdisjoint(("loss", "reward"))
 
 
 def _whole_epoch(row: Row) -> int | None:

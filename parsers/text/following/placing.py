@@ -26,7 +26,7 @@ class Placer:
         pace, row = self._pace, held.row
         if stream.is_bar:
             self._redraw(stream, held)
-        elif _is_an_echo(stream, row, is_pacer=stream is pace.pacer):
+        elif _is_an_echo(stream, held, is_pacer=stream is pace.pacer):
             stream.last, stream.odometer.stood_still = row, True
         elif not _is_carried_along(stream, row):
             pacer = pace.pacer
@@ -107,13 +107,20 @@ class Placer:
         self._ahead.clear()
 
 
-def _is_an_echo(stream: Stream, row: Row, *, is_pacer: bool) -> bool:
+def _is_an_echo(stream: Stream, held: Held, *, is_pacer: bool) -> bool:
     """A logger with two handlers says everything twice."""
-    last, template = stream.last, row.template
+    last, row, template = stream.last, held.row, held.row.template
     if last is None or not template.fields:
         return False
     if template.stamp and row.values == last.values and template == last.template:
         return True
+    if (
+        (before := stream.odometer.last)
+        and template.step
+        and not template.epoch
+        and before.epoch != held.epoch
+    ):
+        return False
     counts_epochs = is_pacer and template.epoch and template.epoch.name != FRACTION and not stream.repeats
     return bool(template.step or counts_epochs) and _numbers(row) == _numbers(last)
 

@@ -32,7 +32,7 @@ class Recorder:
         self._series: dict[Key, dict[str, Series]] = {}  # the same for every rank
         self._names: set[str] = set()
         self._with_blanks: list[Key] = []
-        self._roles = ImpliedRoles()
+        self.roles = ImpliedRoles()
         self._rows: dict[tuple[Stream, Template], tuple[list[Row], list[int]]] = {}
         self._spans: dict[tuple[Stream, Lane], list[tuple[int, int, float]]] = {}
 
@@ -110,7 +110,7 @@ class Recorder:
         unit = name if is_reciprocal(field.unit, name) else field.unit
         if key.is_evaluation and key.total is not None and not is_validation(name):
             name = f"val_{name}"
-        role = role_of(name, unit) or self._roles.implied(name, key, template)
+        role = role_of(name, unit) or self.roles.implied(name, key, template)
         times_an_epoch = role == "step_time" and name.lower() == "time" and key.has_epoch and not key.counter
         if times_an_epoch and any(other.counter for other in self._series):
             name, role = f"{name} (epoch)", None

@@ -113,6 +113,7 @@ class Run:
         if len(self.streams) < MAX_STREAMS:
             stream.is_admitted = True
             self.streams[stream.key] = stream
+            self.recorder.roles.note_trend([line.row for line in held])
             for line in held:
                 self.placer.place(stream, line)
 

@@ -24,7 +24,7 @@ _FIXED_SPELLINGS = (("\ufeff", ""), ("\u00a0", " "), ("\u2212", "-"), ("：", ":
 _RESPELLED = [(old.encode(), new.encode()) for old, new in _FIXED_SPELLINGS]
 # A bar's filling changes with every redraw, and would make each a new skeleton.
 _FILLINGS = (
-    (b"%|", re.compile(rb"%\|[^|\r\n]{0,2000}\|"), b"%||"),
+    (b"%|", re.compile(rb"%\|[^|,\r\n]{0,2000}\|"), b"%||"),
     ("━".encode(), re.compile(rb"\xe2\x94\x81(?:\xe2\x94[\x80\x81]|\xe2\x95[\xb8\xba])*"), "━".encode()),
     (b"[=", re.compile(rb"\[=[=>.]{8,200}\]"), b"[=]"),
     (b"[.", re.compile(rb"\[\.{9,200}\]"), b"[=]"),

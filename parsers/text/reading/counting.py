@@ -31,6 +31,7 @@ _NOT_COUNTING = vocabulary(
     "micro decay save eval log logging ppo inner sub data avg average patience first start fps"
 )
 _OF_A_COUNTER = re.compile(r"(?:end|loss|accuracy|results?|summary) of $", re.IGNORECASE)
+_BOTH_COUNTERS = re.compile(r"\b(epoch) ?/ ?(iter|iteration|step|batch)$", re.IGNORECASE)
 _OUTER_LOOPS = vocabulary("fold run trial seed gpu")
 _UNNAMED_RANK = 1000
 
@@ -51,6 +52,7 @@ def sort_out(pairs: list[Pair]) -> Counting:
     unnamed: list[Counter] = []
     lead = kind = ""
     opening = True
+    _name_both_counters(pairs)
     _name_the_epoch(pairs)
     _name_the_batch(pairs)
     _name_the_total(pairs)
@@ -66,7 +68,7 @@ def sort_out(pairs: list[Pair]) -> Counting:
             counting.others.append(pair)
             opening = (
                 opening
-                and not pair.is_decimal
+                and (not pair.is_decimal or (pair.unit == "%" and not role_of(generic(pair.name))))
                 and (
                     not pair.name
                     or (pair.is_bracketed and not pair.name.endswith(" of"))
@@ -93,6 +95,13 @@ def sort_out(pairs: list[Pair]) -> Counting:
     _doubt_closing_steps(counting, pairs)
     _try_the_frames(counting)
     return counting
+
+
+def _name_both_counters(pairs: list[Pair]) -> None:
+    """As in `epoch/iter: 3/50`."""
+    first = pairs[0] if pairs else None
+    if first and first.total is not None and (both := _BOTH_COUNTERS.search(first.name or first.lead)):
+        pairs[:1] = Pair(both[1], first.slot, first.marker), Pair(both[2], first.total, first.marker)
 
 
 def _name_the_epoch(pairs: list[Pair]) -> None:
@@ -157,7 +166,8 @@ def _is_around(outer: Counter, inner: Counter) -> bool:
 def _doubt_an_episodes_steps(counting: Counting, steps: list[Counter], pairs: list[Pair]) -> None:
     """In `episode 5, steps 200`, only later lines tell whether the steps are the run's or the episode's."""
     episode = next((counter for counter in steps if counter.name.startswith("episode")), None)
-    count = next((p for p in pairs if p.name.lower() in _EPISODE_LENGTHS and not p.is_decimal), None)
+    lengths = (p for p in pairs if p.name.lower().rpartition(" at ")[2] in _EPISODE_LENGTHS)
+    count = next((pair for pair in lengths if not pair.is_decimal), None)
     if episode and count and counting.step and counting.step.slot in (episode.slot, count.slot):
         counting.step, counting.episode = Counter(NUMBER, count.slot, count.total, count.scale), episode
         counting.others = [pair for pair in counting.others if pair is not count]

@@ -8,7 +8,15 @@ from runtop.model.roles import is_training, is_validation, role_of, vocabulary, 
 from runtop.parsers.text.limits import MAX_NAME_LENGTH
 from runtop.parsers.text.reading.counting import Counting, sort_out
 from runtop.parsers.text.reading.findings import Findings, Pair
-from runtop.parsers.text.reading.naming import PROSE, is_outcome, is_tidy, metrics_among, named, scope_in
+from runtop.parsers.text.reading.naming import (
+    PROSE,
+    are_f_scores,
+    is_outcome,
+    is_tidy,
+    metrics_among,
+    named,
+    scope_in,
+)
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.sketch import DECIMAL, GROUPED, LARGE, generic
 from runtop.parsers.text.template import NUMBER, Counter, Field, Stamp, Template, Weight
@@ -22,7 +30,8 @@ _ASIDE_LABEL = re.compile(
     r"\b(?:best|final|resum|restor|sav(?:e|ing)|load|checkpoint|improv|early stop|new record|wandb)|保存|最佳"
 )
 _ASIDE_NAME = re.compile(
-    r"(?<![a-z])(?:best|final|improved|decreased|increased|saving)(?![a-z])|最佳|最优", re.IGNORECASE
+    r"(?<![a-z])(?:best|largest|highest|lowest|final|improved|decreased|increased|saving)(?![a-z])|最佳|最优",
+    re.IGNORECASE,
 )
 _OF_A_CONFIGURATION = re.compile(r"(?:cfg|config|conf|args|opts?|hparams|flags)\.\w", re.IGNORECASE)
 _MARKS_OF_A_BEST = ("best", "new best")
@@ -51,7 +60,8 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
         weight, counting = Weight.NONE, Counting()  # a dump of the configuration
     if fields and _OF_A_CONFIGURATION.match(fields[0].name):
         weight, counting = Weight.NONE, Counting()
-    if prefix.is_complaint and weight is Weight.WEAK and not counting.step:
+    is_prose = not all(is_tidy(field.name, most_words=_PROSE_FROM_WORDS) for field in fields)
+    if prefix.is_complaint and (weight is Weight.WEAK or is_prose) and not counting.step:
         weight = Weight.NONE
     step, rank = _step_and_rank(counting, prefix, weight)
     settings = tuple(setting for setting in found.settings if _is_setting(*setting))
@@ -87,7 +97,7 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
         weight=weight,
         is_evaluation=is_evaluation or (not fields and is_validation(label)),
         is_aside=bool(is_aside)
-        and not (len(fields) > 1 and (shape != "pairs" or (step is not None and not label))),
+        and not (len(fields) > 1 and (shape != "pairs" or (step and not _ASIDE_LABEL.search(label)))),
         is_wordy=loose > 2 or bool(found.trail),
         settings=settings,
     )
@@ -197,4 +207,6 @@ def _weight(pairs: list[Pair], fields: tuple[Field, ...], counting: Counting, lo
                 return Weight.STRONG
         elif pair.marker == DECIMAL or role == "throughput" or (pair.is_explicit and (is_counted or is_tag)):
             weight = Weight.WEAK
+    if weight and are_f_scores(fields):
+        weight = Weight.STRONG
     return weight if loose <= _MOST_LOOSE_WORDS[Weight.WEAK] + 2 * is_counted else Weight.NONE

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 from runtop.model.formatting import inert
@@ -27,6 +28,7 @@ _IDENTIFIERS = vocabulary(
     "gpu device node worker process thread cuda fold run trial level v"
 )  # unless a unit follows
 _COPULA = re.compile(r"(?:(?:^| )(?:is|was|are|of|at|now|about|equals|reached))+$|[为是]$", re.IGNORECASE)
+_OPENING_WORDS = re.compile(r"^(?:with |and )?(?:[Tt]he )?")
 _AFTER_A_SENTENCE = re.compile(r" (?:is|was|are|with|got|gives|has|and|the) (\S+(?: \S+){0,2})$")
 _ERRORS = vocabulary("ppl perplexity bpc bpb mae mape wer cer elbo")  # outcomes that have no role
 _TOOK = re.compile(
@@ -52,6 +54,16 @@ def scope_in(words: str) -> str:
         if is_validation(word) or is_training(word):
             return "train" if is_training(word) else "test" if word.startswith("t") else "val"
     return ""
+
+
+def is_a_bare_split(name: str) -> bool:
+    """`train`, and not `train loss`."""
+    return len(words_of(name)) == 1 and bool(scope_in(name))
+
+
+def are_f_scores(fields: Iterable[Field]) -> bool:
+    """Precision, recall and their mean, by their initials."""
+    return {"p", "r", "f"} <= {"".join(words_of(field.name)[-1:]) for field in fields}
 
 
 def is_tidy(name: str, *, most_words: int) -> bool:
@@ -143,7 +155,7 @@ def _scope_of_outcomes(names: list[str]) -> str:
 
 def _name_of(pair: Pair, lead: str, earlier: list[Pair]) -> str:
     name = pair.name if pair.name.endswith("r.") else _COPULA.sub("", pair.name).strip(" .'")
-    name = name.removeprefix("with ").removeprefix("and ")
+    name = _OPENING_WORDS.sub("", name)
     if (
         pair.is_explicit
         and lead
@@ -169,7 +181,7 @@ def _name_of(pair: Pair, lead: str, earlier: list[Pair]) -> str:
         return lead  # loss -- 0.5
     if not name and earlier and pair.unit in ("ms", "s") and not (lead or pair.is_bracketed):
         return "time"  # loss 0.5 | 120.5 ms
-    if len(words_of(name)) == 1 and scope_in(name):
+    if is_a_bare_split(name):
         # loss: train 0.5, val 0.6
         is_alike = earlier and (
             scope_in(earlier[-1].name) or (pair.unit == earlier[-1].unit and name.lower() != "eval")
@@ -194,11 +206,7 @@ def _is_metric_name(name: str, pair: Pair) -> bool:
         return False
     if not pair.is_decimal:
         is_fraction = pair.total is not None and not pair.name_follows
-        if (
-            (pair.is_bracketed and not pair.name_follows)
-            or is_fraction
-            or (len(words_of(name)) == 1 and scope_in(name))
-        ):
+        if (pair.is_bracketed and not pair.name_follows) or is_fraction or is_a_bare_split(name):
             return False
     if role_of(generic(name), pair.unit) and (pair.is_explicit or pair.is_decimal or len(name.split()) < 3):
         words = name.lower().split()

@@ -10,6 +10,12 @@ _WRAPPER = pattern(
     r"|(?<=<n>)\.?\]?"
     r"(?:, ?(?:device|dtype|grad_fn|requires_grad|shape|weak_type)=(?:\(\)|[^,()]{1,60})){1,4}\)"
 )
+# What a scheduler says round the rate that it has set.
+_RATE_IS_SET = pattern(
+    r"(?i)(?:\b(?:\w{0,30}scheduler )?(?:set|adjust|reduc|decay|decreas|chang|updat)[a-z]{0,4} (?:the )?)?"
+    r"\b(?P<name>learning[ _]rate|lr)(?: is| was| has been)?(?: [a-z]{1,9}ed| set)?(?: of group \x01)?"
+    r"(?: from <n>)? (?:to|as)(?=:? +<d>)"
+)
 _SUFFIX = r"pth?|ckpt|npz|npy|json|ya?ml|bin|h\x01|png|jpg|txt|log|csv|pkl|tar|gz|so|py|safetensors"
 _NOISE = pattern(
     r"\b(?:[tT]ensor|[aA]rray|Size)\(\[[^()]*\)?"
@@ -20,7 +26,8 @@ _NOISE = pattern(
     r"|\x01 ?d \x01 ?h(?: \x01 ?m\w*)?"  # 1d 2h 3m
     r"|\x01 ?h[: ]?\x01 ?m(?:in)?(?:[: ]?<n> ?s)?\b"  # 2h 3m 4s
     r"|\x01 ?m(?:in)?[: ]?<n> ?s(?:ec)?\b"  # 3m 4s
-    r"|\x01s\x01ms\b"
+    r"|(?:(?:Step|Tot): )?\x01s\x01ms\b|(?<=\]  )Step: \x01m?s \| Tot: (?:\x01m?s?){1,2}"
+    r"|\[[=#█>-][=#█>. -]{8,200}\]|\[=\]"  # a home-made bar
     r"|(?<=[\s(])[Bb]est:? <d>%? (?:@|at) ?(?:(?:epoch|iter|step) <i>|<i> (?:epoch|iter|step))"
     r"|\bcuda:\x01|\x01x[\x01-\x05a-f]+"
 )
@@ -29,4 +36,8 @@ _NOISE = pattern(
 def without_noise(sketch: Sketch) -> None:
     if "(" in sketch.text or "%[" in sketch.text:
         sketch.rub_out_all(_WRAPPER, " ")
+    if " to" in sketch.text or " as" in sketch.text:
+        for found in _RATE_IS_SET.finditer(sketch.text):
+            sketch.rub_out(found.start(), found.start("name"), " ")
+            sketch.rub_out(found.end("name"), found.end(), " ")
     sketch.rub_out_all(_NOISE)

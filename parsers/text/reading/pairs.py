@@ -6,6 +6,7 @@ from runtop.model.roles import is_validation, role_of, vocabulary
 from runtop.parsers.counters import step_rank
 from runtop.parsers.text.reading import tokens
 from runtop.parsers.text.reading.findings import Findings, Pair
+from runtop.parsers.text.reading.naming import scope_in
 from runtop.parsers.text.reading.sketch import DECIMAL, GROUPED, Sketch, generic
 from runtop.parsers.text.reading.units import MULTIPLIERS, UNITS, unit_and_scale
 from runtop.parsers.text.template import Commas
@@ -13,6 +14,7 @@ from runtop.parsers.text.template import Commas
 _VALUE_THEN_NAME = re.compile(r"(\S+) (\w+_\S+)")  # as in `mode: fast train_loss: 2.5`
 _AN_AVERAGE = re.compile(r"(?:avg|average|mean|ema|smoothed|raw|best|max|min|std|global)\.?", re.IGNORECASE)
 _TWO_NAMES = re.compile(r"(\w+) ?\((\w+)\)")  # as in `time (data): 0.5 (0.1)`
+_LONG_LIST = 8  # it has a value for each class or each epoch, and the first stands for nothing
 _LINKS = vocabulary("of over on for across")
 _COUNTED_UNITS = {
     **dict.fromkeys(("epoch", "轮", "个epoch", "轮训练"), "epoch"),
@@ -138,7 +140,8 @@ class _Scanner:
         if pair.is_bracketed and tokens.BARE_POINT.match(self._text, self._at):
             pair.marker = DECIMAL
         self._fraction(pair)
-        self._unit(pair)
+        if not self._takes_an_ordinal(pair):
+            self._unit(pair)
         self._split_after(pair)
         pairs.append(pair)
         if pair.name and (average := tokens.AVERAGE.match(self._text, self._at)):
@@ -184,13 +187,15 @@ class _Scanner:
         self._at = rest.end()
         others = self._sketch.slots(*rest.span())
         if pair.name and pair.is_decimal:
-            self._found.pairs.append(pair)
+            if len(others) < _LONG_LIST or role_of(generic(pair.name)) == "lr":
+                self._found.pairs.append(pair)
         elif len(others) == 1 and not pair.is_explicit and DECIMAL not in rest[0] + pair.marker:
             self._found.pairs += [pair, Pair("", others[0], pair.marker, is_bracketed=True)]
 
     def _fraction(self, pair: Pair) -> None:
         fraction = tokens.FRACTION.match(self._text, self._at)
         if not fraction:
+            self._spaced_parts(pair)
             return
         self._at = fraction.end()
         is_score = re.search(r"acc|correct|prec|score|err", pair.name, re.IGNORECASE)
@@ -201,6 +206,23 @@ class _Scanner:
             pair.total = self._sketch.slot(fraction.start("total"))
             if pair.name.count("/") > 1 and (more := tokens.MORE_PARTS.match(self._text, self._at)):
                 self._at, pair.more = more.end(), self._sketch.slots(*more.span())
+
+    def _spaced_parts(self, pair: Pair) -> None:
+        """As in `accuracy train/test  84.5  68.5`."""
+        parts = tokens.SPACED_PARTS.match(self._text, self._at) if "/" in pair.name else None
+        slots, sides = self._sketch.slots(*parts.span()) if parts else (), pair.name.split("/")
+        if parts and len(slots) == len(sides) - 1 and all(map(scope_in, sides)):
+            self._at, pair.total, pair.more = parts.end(), slots[0], slots[1:]
+
+    def _takes_an_ordinal(self, pair: Pair) -> bool:
+        """As in `the 3rd epoch` and `3 th loss: 0.5`."""
+        is_unnamed = not pair.is_decimal and pair.name.lower() in ("", "the", "in the", "at the", "after the")
+        ordinal = tokens.ORDINAL.match(self._text, self._at) if is_unnamed else None
+        counted = ordinal and tokens.WHAT_IT_COUNTS.match(self._text, ordinal.end())
+        if not (ordinal and (counted or tokens.THEN_A_VALUE.match(self._text, ordinal.end()))):
+            return False
+        self._at, pair.name = (counted or ordinal).end(), counted[1] if counted else ""
+        return True
 
     def _unit(self, pair: Pair) -> None:
         if counter := tokens.GLUED_COUNTER.match(self._text, self._at):

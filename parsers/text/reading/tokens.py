@@ -29,8 +29,8 @@ QUALIFIER = pattern(  # the (ms) of `time (ms): 5`
 )
 NUMBER_VALUE = pattern(r"[\[({\"'$~≈ ]*\+?<n>")
 WORD_VALUE = pattern(
-    r"(?:True|False|None|true|false|null|[nN]/[aA])\b|(?<==)(?![\w-]{1,40}[:=] ?<d>)[^\s,;|()\[\]{}]+"
-    r"|\[[^\[\]]{0,200}\]|\"[^\"]{0,200}\"|'[^']{0,200}'|[~.]{0,2}/\S+"
+    r"(?:True|False|None|true|false|null|[nN]/[aA])\b|\"[^\"]{0,200}\"|'[^']{0,200}'"
+    r"|(?<==)(?![\w-]{1,40}[:=] ?<d>)[^\s,;|()\[\]{}]+|\[[^\[\]]{0,200}\]|[~.]{0,2}/\S+"
 )
 
 # After a number.
@@ -40,6 +40,9 @@ FRACTION = pattern(
     r"\]? ?(?:/|of|out of) {0,8}\[?(?P<total><n>)(?: ?= ?(?P<ratio><n>)| ?\((?P<percent><n>) ?%\))?"
     r"|/(?:\?|None|Unknown)"
 )
+ORDINAL = pattern(r"[ -]?(?:th|st|nd|rd)\b(?![=:/])")
+THEN_A_VALUE = pattern(r"(?: \w{1,20}){1,2} ?(?:[:=]|->) *<n>")
+SPACED_PARTS = pattern(r"(?: +<d>){1,3}(?= *$)")
 END_OF_RANGE = pattern(r"-\x01(?![-\w])")
 BARE_POINT = pattern(r"\.(?= *[\])])")  # numpy's [41.]
 THEN_THE_VALUE = pattern(r":? +(?=<d>)")

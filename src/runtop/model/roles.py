@@ -52,16 +52,20 @@ _NOT_A_LOSS = vocabulary(
     "lowest std var count ratio tokens alpha beta patience threshold delta diff every interval num fn ppl"
 )
 _SCORES = vocabulary(
-    "acc accuracy accu acy auc auroc auprc map mar ap bleu sacrebleu rouge chrf iou miou macc mdice dice "
-    "prec precision recall hmean fscore psnr ssim ndcg mrr mcc em dsc srcc plcc "
-    "spearman pearson corrcoef nmi ari giou ciou"
+    "acc accuracy accu acy accy accs accuracies auc auroc auprc aupr aucpr prauc rocauc map mar ap "
+    "bleu sacrebleu rouge chrf cider meteor iou miou fwiou giou ciou macc mdice dice dsc jaccard "
+    "prec precision recall sensitivity specificity hmean fscore fmeasure kappa qwk uar mcc em pck pckh "
+    "psnr ssim pesq stoi ndcg mrr srcc srocc plcc spearman spearmanr pearson pearsonr corrcoef nmi ari "
+    "hella hellaswag mmlu"
 )
 _LOSS_TERM = re.compile(r"[lL]_[a-z]\w*|L1|learn")
 _SCORE_PHRASE = re.compile(
-    r"\b(?:f 1|fb 1|(?:ents|cats|sents|spans sc) [fpr]|[ul]as|top \d+|exact match|pass \d+|r 2)\b"
+    r"\b(?:f 1|fb 1|f (?:score|measure)|(?:ents|cats|sents|spans sc) [fpr]|[ul]as"
+    r"|top \d+|exact match|pass \d+|r 2)\b"
 )
 _RETRIEVAL = re.compile(r"(?<![a-z])(?:R@|Rank-|Hits?@|HR@)\d", re.IGNORECASE)
-_NOT_A_SCORE = vocabulary("loss err error time steps grad threshold thr mixed best norm")
+_NOT_A_SCORE = vocabulary("loss err error time steps grad threshold thr mixed best norm std")
+_MISSPELT_ACCURACY = re.compile(r"ac+u?r+[a-z]{0,3}(?:cy|cc|ry|acy)|accuarc?y|accur")
 _LR = re.compile(
     r"\b(?:lrs?|lrate|l r|learn(?:ing)? rates?)\b(?! (?:decay|scale|mult\w*|warmup|factor|gamma|steps?)\b)"
 )
@@ -135,6 +139,7 @@ def role_of(name: str, unit: str | None = None) -> Role | None:
             else None
         )
     is_score = not _SCORES.isdisjoint(words) or (held_out and "score" in words)
+    is_score = is_score or any(map(_MISSPELT_ACCURACY.fullmatch, words))
     is_score = is_score or bool(_SCORE_PHRASE.search(phrase) or _RETRIEVAL.search(name))
     return "accuracy" if is_score and _NOT_A_SCORE.isdisjoint(words) else None
 

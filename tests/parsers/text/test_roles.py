@@ -12,7 +12,16 @@ NAMES = {
     "grad_norm": ["gnorm", "grad norm", "norm"],
     "throughput": ["wps", "tok_s", "it/s", "Tokens per second", "samples_per_sec"],
     "step_time": ["dt", "ms/batch", "elapsed time per iteration", "timing_s/step"],
-    "accuracy": ["Acc@1", "mAP50", "val_bleu", "loss/top-5"],
+    "accuracy": [
+        "Acc@1",
+        "mAP50",
+        "val_bleu",
+        "loss/top-5",
+        "Train_accy",
+        "Accurancy",
+        "acuracy",
+        "F-measure",
+    ],
     "reward": ["ep_rew_mean", "episodic_return"],
     None: [
         "loss_scale",
@@ -21,6 +30,8 @@ NAMES = {
         "lr_decay",
         "lr_multiplier",
         "reward_std",
+        "Std AUC",
+        "accumulated",
         "eval_samples_per_second",
     ],
 }
@@ -65,3 +76,36 @@ def test_bare_splits_beside_a_perplexity_are_losses():
         b"".join(b"epoch %d train=2.5 val=2.75 ppl=9.5\n" % n for n in (1, 2))
     )
     assert [points.role for points in batch.points] == ["loss", "val_loss", None]
+
+
+def roles_in(log):
+    parser = TextParser(Config())
+    batches = [*parser.feed(log.encode()), *parser.pending(ended=True)]
+    return {
+        points.metric: points.role or role_of(points.metric) for batch in batches for points in batch.points
+    }
+
+
+@pytest.mark.parametrize(
+    ("values", "roles"),
+    [
+        ((0.9, 0.7, 0.8, 0.5), ["loss", "val_loss"]),
+        ((0.5, 0.7, 0.6, 0.9), ["accuracy", "accuracy"]),
+        ((150.5, 170.5, 180.5, 190.5), [None, None]),
+    ],
+)
+@pytest.mark.parametrize("counter", ["Epoch {} |", "step {}0", "{}"])
+def test_bare_splits_are_told_by_their_trend(counter, values, roles):
+    log = "".join(f"{counter.format(n)} train {value} val 0.5\n" for n, value in enumerate(values, 1))
+    assert roles_in(log) == dict(zip(("train", "val"), roles, strict=True))
+
+
+def test_a_kind_of_error_stands_in_for_the_loss():
+    log = "".join(f"epoch {n} MSError=0.5, MSTestError=0.75\n" for n in (1, 2))
+    assert roles_in(log) == {"MSError": "loss", "MSTestError": "val_loss"}
+
+
+def test_p_r_and_f_are_scores_only_together():
+    log = "".join(f"epoch {n} p 0.{n} r 0.5 f 0.5\n" for n in (1, 2))
+    assert set(roles_in(log).values()) == {"accuracy"}
+    assert set(roles_in(log.replace(" f ", " q ")).values()) == {None}

@@ -24,6 +24,7 @@ _TQDM = (
     pattern(rf"(?:(?:<n>%)?\|[^|]{{0,400}}\| *|<n>% +){_COUNT}{_TIMES}"),
     pattern(rf"(?P<count><n>)(?P<times>[kMG]?)(?:[A-Za-z]{{1,9}}|/(?P<total><n>)){_TIMES}"),
 )
+_IGNITE = pattern(rf"\[{_COUNT}\] +<n>%\|[^,\[]{{0,400}}(?=[^\[]{{0,2000}} \[{_CLOCK}<)(?P<rate>)(?P<unit>)")
 _KERAS = pattern(
     rf"(?<![Ee]poch )(?<![Ee]poch: ){_COUNT} (?:━ (?!<n>/|<n>%)|\[=\] (?:- )?|- (?=<n>m?s\b))"
     rf"(?:ETA: [\x01:s]+|<n>m?s|{_CLOCK})?(?: -)?(?: {_RATE})?"
@@ -61,6 +62,9 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
             )  # cut at the terminal's edge, perhaps within its last value
         if end is None or (bar.re is _TQDM[1] and text.endswith("| ", 0, bar.start())):
             return [Template()]  # caught half-written, or half written over
+    elif "%|" in text and (bar := _IGNITE.search(text)):
+        closing = text.find("]", text.find(" [", bar.end()))
+        end = closing + 1 if closing > 0 else None
     elif "/" in text and ("━" in text or "─" in text or "[=]" in text or " - " in text):
         bar, end = _KERAS.search(text) or _RICH.search(text), len(text)
         if bar and bar.re is _KERAS and (glued := _GLUED_TO_KERAS.search(text, bar.start())):
@@ -199,6 +203,12 @@ SHAPE = Shape(
             "epoch": 0,
             "step": 7,
             "loss": 3.5,
+        },
+        "Epoch [2/9]: [5/80]   6%|▌    , loss=3.5e+00, acc=0.25 [00:01<00:15]": {
+            "epoch": 2,
+            "step": 5,
+            "loss": 3.5,
+            "acc": 0.25,
         },
         "30/30 - 3s - 90ms/step - loss: 0.5 - val_loss: 0.6": {
             "step": 30,

@@ -8,12 +8,16 @@ from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.shape import Shape
 from runtop.parsers.text.reading.sketch import BREAK, Sketch, pattern
 from runtop.parsers.text.reading.units import UNITS
-from runtop.parsers.text.template import Cell, Field, Kind, Template
+from runtop.parsers.text.template import NUMBER, Cell, Counter, Field, Kind, Template, Weight
 
 _HEADING = pattern(r"\s*(?:#{1,4} (?P<marked>\w[^:]{0,200}+)|(?P<plain>\w.{0,300}):)\s*")
 _SIZE = pattern(r"torch\.Size\(\[([\x01\x03, ]*+)\]\)")
 _JOURNEY = pattern(r"\s*(?P<name>\w[\w ]{0,40}?) went from (?P<first><n>) to (?P<last><n>)\.?\s*")
 _DURATION = pattern(r"\s*(?P<value><n>) ?(?P<unit>[a-z]{1,7})\s*")
+# `print(loss)`: few other scalars that have a gradient are printed.
+_PRINTED_LOSS = pattern(
+    r"\s*(?:(?P<count>\x01):? +)?tensor\(\[?(?P<value><n>)\.?\]?, (?:device=\S+, )?grad_fn=\S+\)\s*"
+)
 _ANNOUNCEMENT = re.compile(r"[^\W\d_]{1,20}(?: [^\W\d_]{1,20}){0,3} ?(?::|[.…]{0,6})")
 _FEWEST_SHAPES = 4
 
@@ -38,6 +42,10 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
                 "values", "remark", (Field(f"total time ({unit})", sketch.slot(duration.start("value"))),)
             )
         ]
+    if printed := _PRINTED_LOSS.fullmatch(text):
+        step = Counter(NUMBER, sketch.slot(printed.start("count"))) if printed["count"] else None
+        loss = Field("loss", sketch.slot(printed.start("value")))
+        return [Template("values", "remark", (loss,), step, weight=Weight.STRONG)]
     if announced := _announcement(text):
         return [announced]
     heading = None if prefix.is_logged or text[:1].isspace() else _HEADING.fullmatch(text)
@@ -64,6 +72,8 @@ SHAPE = Shape(
         "small model with dropout:": {},
         "[torch.Size([8, 4]), torch.Size([8]), torch.Size([2, 8]), torch.Size([2])]": {},
         "Error went from 0.5 to 0.25": {"first error": 0.5, "last error": 0.25},
+        "tensor(0.25, device='cuda:0', grad_fn=<MeanBackward0>)": {"loss": 0.25},
+        "40 tensor(0.25, grad_fn=<MeanBackward0>)": {"step": 40, "loss": 0.25},
         "12.5 seconds": {"total time (s)": 12.5},
     },
 )

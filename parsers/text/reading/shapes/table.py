@@ -21,7 +21,8 @@ _COMMENTED_HEADER = re.compile(r" *# *(?=(?:step|epoch|iter)\w*\s)", re.IGNORECA
 _ROW_OF_LISTS = pattern(r"\s*+(<i>)(?:\s++\[[\x02, ]*+\])+\s*")
 _NAMED_ROW = pattern(r" *([^\W\d][\w\x01@/-]{0,60}) *[|\t] *(<d>|N/A) *[|\t] *(<d>|N/A) *")
 _LIST = re.compile(r"\[[^\]]*\]")
-SUBJECTS = vocabulary("all train val valid validation test mean total")  # of rows about the whole model
+# Of rows about the whole model.
+SUBJECTS = vocabulary("all train training trn val valid validation dev eval test tst mean total")
 _MOST_COLUMNS = 200
 
 
