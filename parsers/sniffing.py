@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from runtop.model.batch import Format, NotALogError, UnreadableError
 from runtop.model.roles import role_of
-from runtop.parsers.delimited.cells import decoded, is_number
+from runtop.parsers.delimited.cells import decoded, is_number, split
 from runtop.parsers.delimited.layout import Layout, layouts_for, names_in
 from runtop.parsers.facts import encodable
 from runtop.parsers.limits import MAX_ROW_BYTES
@@ -33,7 +33,12 @@ _ABOVE_A_DOCUMENT = re.compile(
 )
 _UNFINISHED_COMMENT = re.compile(rb"|/|``?|(?:#|//|```)[^\n]{0,1024}")
 _LINE = re.compile(rb"([^\r\n]*)(\r*\n|\r(?=[^\r\n]))")
-_BARE_ROW = re.compile(r"(?:\d+(?P<between>[,\t ]) *)?-?\d+(?:\.\d+(?:[eE][-+]?\d+)?|[eE]-\d+) *")
+_BARE_VALUE = r"-?\d+(?:\.\d+(?:[eE][-+]?\d+)?|[eE]-\d+)"
+_BARE_ROW = re.compile(
+    rf" *(?P<counts>(?:\d+[,\t ] *){{0,2}}){_BARE_VALUE}(?:[,\t ] *{_BARE_VALUE}){{0,99}}\s*"
+)
+_HEADERLESS_ROLES = ("loss", "val_loss", "accuracy", "reward", "lr")
+_LONE_NAME = re.compile(r"[A-Za-z_]{1,20}(?: [A-Za-z]{1,20})?\s*")
 _MOST_LINES_ABOVE = 50
 
 
@@ -119,16 +124,29 @@ def find_header(path: str, head: bytes, *, named_table: bool, whole: bool) -> He
 
 
 def _named_by_its_file(path: str, row: str) -> Layout | None:
-    """`loss.txt` needs no header for a value in each line, or a step and a value."""
+    """`loss.txt` needs no header. Which of several values is the loss, it does not say."""
     name, bare = encodable(os.path.basename(path)).partition(".")[0], _BARE_ROW.fullmatch(row)
-    if not bare or role_of(name) not in ("loss", "val_loss", "accuracy", "reward", "lr"):
+    if not bare or role_of(name) not in _HEADERLESS_ROLES:
         return None
-    return Layout(["step", name], bare["between"]) if bare["between"] else Layout([name], ",")
+    delimiter = next((mark for mark in ",\t " if mark in row.strip()), ",")
+    counters = ([], ["step"], ["epoch", "batch"])[len(re.findall(r"\d+", bare["counts"]))]
+    numbers = range(len(counters) + 1, len(split(row.strip(), delimiter)) + 1)
+    return Layout([*counters, *([f"column {n}" for n in numbers] if len(numbers) > 1 else [name])], delimiter)
+
+
+def _is_a_lone_column(header: str, row: str) -> bool:
+    return _has_a_lone_name(header) and re.fullmatch(_BARE_VALUE, row.strip()) is not None
+
+
+def _has_a_lone_name(header: str) -> bool:
+    return _LONE_NAME.fullmatch(header) is not None and role_of(header.strip()) in ("loss", "val_loss")
 
 
 def _may_head_a_table(above: list[tuple[int, str, bytes]]) -> bool:
     lines = [text for _, text, _ in above if not text.startswith("#")]
-    return len(lines) == 1 and any(len(names_in(lines[0], delimiter) or ()) > 1 for delimiter in ",;\t")
+    return len(lines) == 1 and (
+        _has_a_lone_name(lines[0]) or any(len(names_in(lines[0], mark) or ()) > 1 for mark in ",;\t")
+    )
 
 
 def _header_among(
@@ -138,7 +156,7 @@ def _header_among(
         Header(layout, number, newline)
         for number, text, newline in reversed(above)
         for layout in layouts_for(text, row)
-        if named_table or (layout.width > 1 and layout.delimiter != "|")
+        if named_table or (layout.width > 1 and layout.delimiter != "|") or _is_a_lone_column(text, row)
     ]
     logs = [header for header in headers if header.layout.columns.are_of_a_log(path)]
     if logs:

@@ -36,7 +36,7 @@ def split(line: str, delimiter: str) -> list[str]:
             return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
         except csv.Error:
             pass
-    return line.split(delimiter)
+    return line.split() if delimiter == " " else line.split(delimiter)
 
 
 def unit_of(cell: str) -> str | None:

@@ -138,7 +138,8 @@ class DelimitedParser:
         return int(starts[count])
 
     def _read_bulk(self, block: bytes, starts: Ints) -> Rows | None:
-        if len(block) < BULK_FROM_BYTES or not self._layout.is_plain:
+        may_be_padded = self._layout.delimiter == " "
+        if len(block) < BULK_FROM_BYTES or may_be_padded or not self._layout.is_plain:
             return None
         if (regular := read_regular(self._layout, block, starts)) is None:
             return None

@@ -21,6 +21,7 @@ from runtop.parsers.table.rows import Rows
 
 _HISTORY_KEY = re.compile(r"hist|log|metric|record|stat|train|curve|progress", re.IGNORECASE)
 _MEASURED = frozenset({"loss", "val_loss", "accuracy", "reward"})
+_DECIMAL = re.compile(r"-?(?:\d+\.\d+(?:e[-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _DEEPEST = 3
 
 
@@ -132,9 +133,13 @@ def _numbers_in(node: Any) -> list[Any] | None:
     """A list of numbers, or the dict by row number that pandas writes for one."""
     if isinstance(node, dict) and all(key == str(row) for row, key in enumerate(node)):
         node = list(node.values())
-    if not isinstance(node, list) or not any(map(is_number, node)):
+    if not isinstance(node, list) or not (any(map(is_number, node)) or _are_quoted_decimals(node)):
         return None
     return node if all(item is None or type(item) in (int, str) for item in node) else None
+
+
+def _are_quoted_decimals(items: list[Any]) -> bool:
+    return len(items) > 2 and all(isinstance(item, str) and _DECIMAL.fullmatch(item) for item in items)
 
 
 def _history(keys: tuple[str, ...], cells: dict[str, dict[int, Any]], length: int) -> History:

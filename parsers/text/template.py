@@ -80,6 +80,7 @@ class Cell(NamedTuple):
     total: int | None = None
     is_decimal: bool = False
     terms: tuple[int, ...] = ()  # the slots of a list of values
+    bay: int = 0  # how many upright bars stand before it
 
 
 class Template(Struct, frozen=True, cache_hash=True):
@@ -130,6 +131,9 @@ class Row(Struct, frozen=True, gc=False):
 
     def total(self, counter: Counter) -> float | None:
         return None if counter.total is None else self.values[counter.total]
+
+    def position(self) -> list[float]:
+        return [self.count(counter) for counter in (self.template.epoch, self.template.step) if counter]
 
     def measures(self) -> list[float]:
         return [self.value(field) for field in self.template.fields]

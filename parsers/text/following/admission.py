@@ -12,6 +12,7 @@ _LONG_BAR_SECONDS = 120
 _FASTEST_TRAINING = 1000  # steps a second; a faster bar counts bytes or rows
 _LINES_WITHOUT_A_PACER = 20
 _EPOCHS_WITHOUT_A_PACER = 4
+_LINES_FOR_A_TREND = 6
 _RISES_PAST_DOUBT = 16
 _TIMES_UNLIKE_RELAUNCHES = 16
 
@@ -119,6 +120,7 @@ def _keeps_time(stream: Stream, pace: Pace) -> bool:
         return (
             is_each_epochs
             or _opens_with_a_count(stream)
+            or (len(held) >= _LINES_FOR_A_TREND and _compares_splits(held[-1].row))
             or (len(held) >= _LINES_WITHOUT_A_PACER and is_a_speed)
         ) and _changed(stream)
     if sum(line[1:] == (None, None) for line in held) > 1 and not _changed(stream):
@@ -127,6 +129,11 @@ def _keeps_time(stream: Stream, pace: Pace) -> bool:
     return len(steps) >= (3 if _changed(stream) else _TIMES_UNLIKE_RELAUNCHES) or (
         has_a_role and len(steps - {None}) >= 2
     )
+
+
+def _compares_splits(row: Row) -> bool:
+    scopes = {scope_in(field.name) for field in row.template.fields if is_a_bare_split(field.name)}
+    return "train" in scopes and len(scopes) > 1 and not any(value.is_integer() for value in row.measures())
 
 
 def _opens_with_a_count(stream: Stream) -> bool:

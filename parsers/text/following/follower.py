@@ -8,6 +8,7 @@ from runtop.model.roles import is_training
 from runtop.parsers.text.following import restarts
 from runtop.parsers.text.following.announcements import Announcements
 from runtop.parsers.text.following.facts import facts_in
+from runtop.parsers.text.following.false_starts import FalseStarts
 from runtop.parsers.text.following.interlude import Interlude
 from runtop.parsers.text.following.odometer import Turn
 from runtop.parsers.text.following.run import Run
@@ -28,15 +29,21 @@ class Follower:
         self._interlude = Interlude()
         self._was_resumed = False
         self._always_rose: Key | None = None  # an earlier run's pacer, whose counter never stood still
+        self._false_starts: FalseStarts | None = None
+        self._has_weighed_starts = False
 
     @property
     def is_steady(self) -> bool:
         is_waiting = self._interlude.rows or self._was_resumed or self.run.pace.is_interrupted
-        return self.run.is_steady and not is_waiting
+        return self.run.is_steady and not (is_waiting or self._false_starts)
 
     def take(self, row: Row) -> None:
         template, pace = row.template, self.run.pace
-        if template.kind == "wipe":
+        if self._false_starts:
+            self._false_starts.hold(row)
+            if self._false_starts.is_decided:
+                self._decide_false_starts()
+        elif template.kind == "wipe":
             self.run.placer.bursts.note_wipe()
         elif template.kind in ("heading", "announcement", "command"):
             self._take_words(row)
@@ -53,21 +60,32 @@ class Follower:
             self._announcements.note(row, pace)
         elif template.epoch:
             if _heads_an_epoch(template):
-                pace.note_epoch(row)
+                pace.note_heading(row)
         elif not template.step:
             self._take_facts(row)
 
     def notice(self, notice: Notice) -> None:
+        if self._false_starts:
+            self._false_starts.hold(notice)
+            if self._false_starts.is_decided:
+                self._decide_false_starts()
+            return
         self.run.notices.append(replace(notice, place=replace(notice.place, step=self.run.pace.step)))
         self._was_resumed |= notice.kind == "resumed"
         self.run.pace.is_interrupted |= notice.kind == "finished" or notice.fatal
 
     def close(self) -> None:
+        while self._false_starts:
+            self._decide_false_starts()
+        for row in self.run.give_up_on_numbers():
+            self.take(row)
+        while self._false_starts:
+            self._decide_false_starts()
         self._end_interlude()
         self.run.close()
 
     def facts_in_waiting(self) -> dict[str, Fact] | None:
-        return None if self._interlude.rows else self.run.facts_in_waiting()
+        return None if self._interlude.rows or self._false_starts else self.run.facts_in_waiting()
 
     def drain(self) -> list[Batch]:
         done, self._done = self._done, []
@@ -111,17 +129,25 @@ class Follower:
             run.admit(bar)
         if stream is run.pace.pacer:
             turn = run.pace.turn(stream, row)
-            if restarts.starts_afresh(
+            is_afresh = restarts.starts_afresh(
                 run.pace, row, turn, self._interlude, was_resumed=self._was_resumed
-            ) or (stream.key == self._always_rose and restarts.repeats_its_only_line(run.pace, row)):
+            )
+            is_repeated = not is_afresh and restarts.repeats_its_only_line(run.pace, row)
+            if is_afresh or (is_repeated and stream.key == self._always_rose):
                 self._begin_run([row])
+                return
+            if is_repeated and not (self._has_weighed_starts or stream.is_bar):
+                self._false_starts = FalseStarts(stream.key, row.position(), [row])
                 return
             if self._interlude.rows:
                 self._end_interlude(carried_on_by=stream if turn is Turn.ONWARD else None)
             if turn is Turn.RESUMED or turn is Turn.AFRESH:
                 run.dismiss_settings()
             self._was_resumed = False
-        elif pacer and restarts.starts_in_other_words(stream, row, pacer):
+        elif pacer and (
+            restarts.starts_in_other_words(stream, row, pacer)
+            or restarts.returns_to_the_first_stage(stream, row, run.pace)
+        ):
             self._begin_run([row])
             return
         elif self._must_wait(stream, row):
@@ -131,6 +157,19 @@ class Follower:
         if self._title is None and pacer is None and row.template.weight is Weight.STRONG:
             self._title = self._titles.for_run_at(row.line)
         run.take(stream, row)
+        for again in run.rows_to_take_again():
+            self.take(again)
+
+    def _decide_false_starts(self) -> None:
+        starts, self._false_starts, self._has_weighed_starts = self._false_starts, None, True
+        assert starts
+        if starts.were_launches:
+            self._always_rose = starts.key
+        for line in starts.held:
+            if isinstance(line, Row):
+                self.take(line)
+            else:
+                self.notice(line)
 
     def _must_wait(self, stream: Stream, row: Row) -> bool:
         interlude = self._interlude
@@ -141,6 +180,8 @@ class Follower:
         if stream in interlude.streams or (stream.leads and interlude.rows):
             return True
         counter, first, pace = row.template.step, stream.odometer.first, self.run.pace
+        if counter is None and row.template.epoch and stream.key.is_evaluation:
+            return row.count(row.template.epoch) == 0 and (pace.epoch or 0) > 1
         if counter is None or first is None or stream.is_local:
             return False
         is_at_its_start = stream.key.is_evaluation and row.count(counter) <= first.counter < (pace.step or 0)
@@ -172,7 +213,7 @@ class Follower:
         self._always_rose = restarts.always_rose(earlier.pace) or self._always_rose
         self._runs += 1
         self._interlude, self._was_resumed = Interlude(), False
-        self.run = run = Run(str(self._runs))
+        self.run = run = Run(str(self._runs), earlier.no_counters)
         if earlier.pace.epoch in (0, 1):
             run.pace.epoch, run.pace.epochs = earlier.pace.epoch, earlier.pace.epochs
         self._name_runs(earlier, opening, rows[0].line)

@@ -9,6 +9,7 @@ from runtop.parsers.text.limits import MAX_STEP
 from runtop.parsers.text.template import BATCH, FRACTION, Row, Weight
 
 MARKS_KEPT = 16
+_BEATS_OF_A_LAUNCH = 2
 _NEAR_BYTES = 1000
 _STREAK_TO_TAKE_OVER, _LONGER_THAN_AN_INNER_LOOP = 3, 12
 
@@ -16,11 +17,15 @@ _STREAK_TO_TAKE_OVER, _LONGER_THAN_AN_INNER_LOOP = 3, 12
 class Pace:
     def __init__(self) -> None:
         self.pacer: Stream | None = None
+        self.first_stage: Stream | None = None  # the first pacer, once another has taken over
+        self.taken_over_at = 0
         self.step: int | None = None
         self.beats = 0  # lines that have set the pace
         self.epoch: float | None = None  # the last one that any line named
         self.epochs: float | None = None
         self.is_interrupted = False  # the job has ended, or printed its opening lines again
+        self.began_again = False  # the first epoch's heading has come a second time
+        self._heading: tuple[Row, int] | None = None  # the first epoch's, and the beats before it
         self._epochs_of_beats: tuple[float | None, float | None] = None, None  # the first's and the last's
         self._marks: list[tuple[int, int]] = []  # the offsets and steps of the first beats
 
@@ -42,6 +47,15 @@ class Pace:
         return (
             first is not None and last is not None and self.epoch is not None and self.epoch <= first < last
         )
+
+    def note_heading(self, row: Row) -> None:
+        if self._heading is None:
+            self._heading = row, self.beats
+        first, beats = self._heading
+        is_the_same = row.template == first.template and row.position() == first.position() == [self.epoch]
+        if is_the_same and (self.epoch or 0) <= 1 and self.beats - beats > _BEATS_OF_A_LAUNCH:
+            self.began_again = self.is_interrupted = True
+        self.note_epoch(row)
 
     def note_epoch(self, row: Row) -> None:
         template = row.template
@@ -76,6 +90,7 @@ class Pace:
         is_another_pass = _is_another_full_bar(stream.last, held)
         stream.last = row
         if stream is not self.pacer and self._takes_over(stream):
+            self.first_stage, self.taken_over_at = self.first_stage or self.pacer, row.offset
             self.pacer = stream
         if (
             self.pacer
@@ -107,7 +122,7 @@ class Pace:
 
     def beat(self, step: int, lines: int = 1) -> None:
         self.is_interrupted &= step == self.step  # a bar is drawn once more after its job has ended
-        self.step = step
+        self.step, self.began_again = step, False
         self.beats += lines
 
     def only_echoes(self, stream: Stream) -> bool:
@@ -176,6 +191,9 @@ class Pace:
             return standing is not Standing.NONE
         stream.streak = stream.streak + 1 if stream.streak_from == self.beats else 1
         stream.streak_from = self.beats
+        is_established = pacer.key.has_epoch and self.beats > MARKS_KEPT
+        if is_established and standing < Standing.BAR and not (stream.key.has_epoch or _has_a_loss(stream)):
+            return False  # a loop or a report after the training
         if standing != pacer.standing:
             return standing > pacer.standing
         if standing is Standing.UNCOUNTED and pacer.repeats and stream.key.has_epoch and pacer.last:
@@ -235,6 +253,11 @@ def _is_another_full_bar(last: Row | None, held: Held) -> bool:
     losses = (field for field in row.template.fields if role_of(field.name) == "loss")
     is_full = last.count(counter) == row.count(counter) == row.total(counter)
     return is_full and any(last.value(field) != row.value(field) for field in losses)
+
+
+def _has_a_loss(stream: Stream) -> bool:
+    fields = stream.last.template.fields if stream.last else ()
+    return any(role_of(field.name) in ("loss", "reward") for field in fields)
 
 
 def _has_only_scores(row: Row) -> bool:

@@ -5,8 +5,10 @@ from runtop.parsers.text.following.lane import Lane
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.recorder import Recorder
 from runtop.parsers.text.following.stream import Held, Stream
-from runtop.parsers.text.limits import MAX_HELD_ROWS
+from runtop.parsers.text.limits import MAX_HELD_ROWS, MAX_STEP
 from runtop.parsers.text.template import FRACTION, Row
+
+_TURNS_OF_A_HABIT = 5
 
 Span = tuple[Lane, int, int]  # a lane's lines from one position up to another
 
@@ -17,10 +19,11 @@ class Placer:
         self._pace = pace
         self._recorder = recorder
         self._ahead: list[tuple[Stream, Row]] = []  # printed before the line of their step
+        self._encores: list[tuple[Stream, Row, int]] = []
 
     @property
     def holds_lines(self) -> bool:
-        return bool(self.bursts.lines or self._ahead)
+        return bool(self.bursts.lines or self._ahead or self._encores)
 
     def place(self, stream: Stream, held: Held) -> None:
         pace, row = self._pace, held.row
@@ -36,8 +39,12 @@ class Placer:
                 self.bursts.lines.append((stream, row))
             elif is_newest and stream.leads and stream is not pace.pacer:
                 self._ahead.append((stream, row))
+            elif is_newest and self._is_an_encore(stream):
+                self._encores.append((stream, row, step))
             else:
                 self._recorder.add(stream, row, step)
+        if self._encores and stream is pace.pacer:
+            self._release_encores()
         if self._ahead and stream is pace.pacer:
             self._release_ahead(pace.step or 0)
         if len(self.bursts.lines) + len(self._ahead) >= MAX_HELD_ROWS:
@@ -76,6 +83,33 @@ class Placer:
         self._release_ahead(step + int(pacer.odometer.interval if pacer else 0))
         for stream in streams:
             self._record_redraw(stream)
+
+    def closing_rows(self) -> list[Row]:
+        """For a run that is over."""
+        encores, self._encores = self._encores, []
+        return [row for _, row, _ in encores]
+
+    def _is_an_encore(self, stream: Stream) -> bool:
+        """One more evaluation with no training since the last: of the best checkpoint, if the run ends here."""
+        if (
+            stream is self._pace.pacer
+            or stream.key.has_epoch
+            or stream.is_local
+            or stream.key.kind != "values"
+        ):
+            return False
+        is_out_of_turn = stream.turn_at == self._pace.beats
+        is_an_encore = is_out_of_turn and stream.turns >= _TURNS_OF_A_HABIT
+        if is_out_of_turn and not is_an_encore:
+            self._release_encores()
+        stream.turns = -MAX_STEP if is_out_of_turn else stream.turns + 1
+        stream.turn_at = self._pace.beats
+        return is_an_encore
+
+    def _release_encores(self) -> None:
+        for stream, row, step in self._encores:
+            self._recorder.add(stream, row, step)
+        self._encores.clear()
 
     def _redraw(self, bar: Stream, held: Held) -> None:
         """One point for each value of the counter, from its last redraw."""
@@ -126,8 +160,7 @@ def _is_an_echo(stream: Stream, held: Held, *, is_pacer: bool) -> bool:
 
 
 def _numbers(row: Row) -> tuple[list[float], list[float]]:
-    counters = (row.template.step, row.template.epoch)
-    return [row.count(counter) for counter in counters if counter], row.measures()
+    return row.position(), row.measures()
 
 
 def _is_carried_along(stream: Stream, row: Row) -> bool:

@@ -31,6 +31,7 @@ class Recorder:
     def __init__(self) -> None:
         self._series: dict[Key, dict[str, Series]] = {}  # the same for every rank
         self._names: set[str] = set()
+        self._only_step: dict[Key, int | None] = {}  # of the evaluations that have had a single line
         self._with_blanks: list[Key] = []
         self.roles = ImpliedRoles()
         self._rows: dict[tuple[Stream, Template], tuple[list[Row], list[int]]] = {}
@@ -39,8 +40,11 @@ class Recorder:
     def add(self, stream: Stream, row: Row, step: int) -> None:
         waiting = self._rows.get((stream, row.template))
         if waiting is None:
+            self._carry_on_from_the_opening(stream.key, row.template, step)
             self._named(stream.key, row.template)
             waiting = self._rows[stream, row.template] = [], []
+        if stream.key.is_evaluation:
+            self._only_step[stream.key] = None if stream.key in self._only_step else step
         waiting[0].append(row)
         waiting[1].append(step)
 
@@ -92,6 +96,16 @@ class Recorder:
                 known[field.name] = series = self._new_series(key, template, field)
                 self._names.add(series.name)
         return known
+
+    def _carry_on_from_the_opening(self, key: Key, template: Template, step: int) -> None:
+        """An evaluation before any training has a line of its own, and later ones may share training's."""
+        if key.is_evaluation or key.rank or key in self._series:
+            return
+        for other, only in self._only_step.items():
+            is_alike = (other.counter, other.has_epoch) == (key.counter, key.has_epoch)
+            series = self._series.get(other, {})
+            if is_alike and only == 0 < step and series and series.keys() < {f.name for f in template.fields}:
+                self._series[key] = dict(series)
 
     def _inherited(self, key: Key, template: Template) -> dict[str, Series]:
         """A line whose blanks have been filled in carries on the series that it began with them blank."""

@@ -20,7 +20,7 @@ def starts_afresh(pace: Pace, row: Row, turn: Turn, interlude: Interlude, *, was
     odometer = pace.pacer.odometer
     if (first := odometer.first) is None:  # with no counter, only the lines above can tell
         if pace.epoch is not None:
-            return pace.is_back_at_its_first_epoch
+            return pace.is_back_at_its_first_epoch or (pace.began_again and not was_resumed)
         return interlude.shows_a_restart and not was_resumed and pace.beats > 2
     if turn is Turn.RESUMED and not was_resumed:
         return _went_too_far_back(pace.reading(row, pace.epoch), odometer)
@@ -71,6 +71,15 @@ def starts_in_other_words(stream: Stream, row: Row, pacer: Stream) -> bool:
     return _is_in_the_first_epoch(row, pacer) or _repeats_the_first_step(stream, row, pacer)
 
 
+def returns_to_the_first_stage(stream: Stream, row: Row, pace: Pace) -> bool:
+    """For a line of epochs, after a later stage with a count of its own has set the pace."""
+    last = stream.odometer.last
+    if stream is not pace.first_stage or stream.key.counter or not (last and stream.last and pace.pacer):
+        return False
+    has_been_silent = stream.last.offset < pace.taken_over_at and not pace.pacer.is_bar
+    return has_been_silent and last.counter > 2 and pace.turn(stream, row) is Turn.AFRESH
+
+
 def carries_on_in_other_words(key: Key, row: Row, pacer: Stream) -> bool:
     """For the first line of a new kind, as when `[warm-up] step 9` is followed by `[main] step 10`."""
     last, template = pacer.last, row.template
@@ -79,11 +88,7 @@ def carries_on_in_other_words(key: Key, row: Row, pacer: Stream) -> bool:
     names = [field.name for field in template.fields]
     if len(names) < 2 or names != [field.name for field in last.template.fields]:
         return False
-    return _position(row) > _position(last) and scope_in(key.label) == scope_in(pacer.key.label)
-
-
-def _position(row: Row) -> list[float]:
-    return [row.count(counter) for counter in (row.template.epoch, row.template.step) if counter]
+    return row.position() > last.position() and scope_in(key.label) == scope_in(pacer.key.label)
 
 
 def _is_in_the_first_epoch(row: Row, pacer: Stream) -> bool:

@@ -21,7 +21,7 @@ _MOST_FALSE_STARTS = 2  # launches that end before their opening number is known
 
 
 class Run:
-    def __init__(self, key: str) -> None:
+    def __init__(self, key: str, no_counters: frozenset[Key] = frozenset()) -> None:
         self.key = key
         self.name: str | None = None
         self.pace = Pace()
@@ -33,7 +33,8 @@ class Run:
         self._candidates: dict[Key, Stream] = {}
         self._aliases: dict[Key, Key] = {}  # lines whose words changed while their count went on
         self._bare_bars: list[Stream] = []
-        self._no_counters: frozenset[Key] = frozenset()  # their opening number did not keep rising
+        self.no_counters = no_counters  # their opening number did not keep rising
+        self._again: list[Row] = []
         self._asides: list[Row] = []
         self._cycles = Cycles()
         self._is_settled = False
@@ -54,7 +55,7 @@ class Run:
         return self.pace.pacer is None and len(self._asides) > 2
 
     def without_false_counter(self, row: Row) -> Row:
-        if self._no_counters and key_of(row.template) in self._no_counters:
+        if self.no_counters and key_of(row.template) in self.no_counters:
             return replace(row, template=replace(row.template, step=row.template.episode))
         return row
 
@@ -123,19 +124,32 @@ class Run:
             if stream.standing is Standing.CYCLE:
                 self._dismiss(stream)
 
+    def rows_to_take_again(self) -> list[Row]:
+        """Those whose number proved to be no counter. Counted otherwise, they may hold several runs."""
+        rows, self._again = self._again, []
+        return rows
+
+    def give_up_on_numbers(self) -> list[Row]:
+        for stream in list(self._candidates.values()):
+            if stream.key.counter == NUMBER and admission.falls_of(stream):
+                self._give_up_on(stream)
+        return self.rows_to_take_again()
+
     def close(self) -> None:
         """Make the best of whatever still waits."""
         bars = [bar for bar in self._bare_bars if admission.could_be_training(bar) and len(bar.held) > 4]
         if bars and self.pace.pacer is None and admission.is_unfinished(bars[-1].held[-1].row):
             self.admit(bars[-1])
+        for row in map(self.without_false_counter, self.give_up_on_numbers()):
+            self.take(self.stream_for(row), row)
         for stream in list(self._candidates.values()):
-            if stream.key.counter == NUMBER and admission.falls_of(stream):
-                self._take_without_counter(stream)
-            elif stream.key.counter == NUMBER and admission.rose_to_the_end(stream):
+            if stream.key.counter == NUMBER and admission.rose_to_the_end(stream):
                 self.admit(stream)
         for row in self._asides if self._has_only_asides else ():
             self.take(self.stream_for(row), row)
         self._asides = []
+        for row in self.placer.closing_rows():
+            self.facts.add(facts_in(row), is_opening=False)
         self.placer.close(list(self.streams.values()))
         for stream in list(self._candidates.values()):
             self._dismiss(stream)
@@ -203,18 +217,16 @@ class Run:
         stream.held.append(held)
         del stream.held[: -(MAX_HELD_ROWS if stream.is_bar else MAX_CANDIDATE_ROWS)]
         if stream.key.counter == NUMBER and admission.falls_of(stream) > _MOST_FALSE_STARTS:
-            self._take_without_counter(stream)
+            self._give_up_on(stream)
         elif admission.is_admitted(stream, self.pace):
             self._admit_counter_of(stream)
             self.admit(stream)
         elif self.pace.pacer is None and stream.standing is Standing.CYCLE:
             self._admit_cycle(self._cycles.completed_by(stream.key, held.row))
 
-    def _take_without_counter(self, stream: Stream) -> None:
-        self._no_counters |= {stream.key}
-        for line in self._withdraw(stream):
-            row = self.without_false_counter(line.row)
-            self.take(self.stream_for(row), row)
+    def _give_up_on(self, stream: Stream) -> None:
+        self.no_counters |= {stream.key}
+        self._again += [line.row for line in self._withdraw(stream)]
 
     def _admit_counter_of(self, stream: Stream) -> None:
         if self.pace.pacer is None and not stream.key.counter:

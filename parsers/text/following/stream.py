@@ -73,6 +73,8 @@ class Stream:
     last: Row | None = None
     redraw: Held | None = None  # a bar's newest state
     repeats: int = 0  # lines that shared an epoch with the one before
+    turns: int = 0  # lines in a row that each had training before it
+    turn_at: int = -1  # the beats before the last of them
     streak: int = 0  # lines since the last one that set the pace
     streak_from: int = -1
 

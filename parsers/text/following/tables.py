@@ -1,5 +1,6 @@
 """Records that span several lines: rows under a header, and boxes of names and values."""
 
+from collections import Counter
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -11,7 +12,7 @@ from runtop.parsers.text.reading.findings import Findings, Pair
 from runtop.parsers.text.reading.meaning import template_of
 from runtop.parsers.text.reading.naming import scope_in
 from runtop.parsers.text.reading.prefixes import Prefix
-from runtop.parsers.text.reading.shapes.table import SUBJECTS
+from runtop.parsers.text.reading.shapes.table import SPLITS_ABOVE, SUBJECTS
 from runtop.parsers.text.reading.sketch import DECIMAL, INTEGER
 from runtop.parsers.text.reading.units import unit_and_scale
 from runtop.parsers.text.template import CONSTANTS, Cell, Row, Template, Weight
@@ -36,14 +37,15 @@ class Tables:
                 self.box.append(row)
             return None
         if template.kind == "header":
-            if row.line == self._header_line + 1 and (joined := _joined(self._headers[0], template)):
-                template = joined
+            if row.line == self._header_line + 1:
+                upper = self._headers[0]
+                template = _under_splits(upper, template) or _joined(upper, template) or template
             self._header_line = row.line
             self._headers = [template, *(other for other in self._headers if other != template)]
             del self._headers[_HEADERS_KEPT:]
             return None
         for header in self._headers:
-            if meaning := _under(header, template):
+            if header.label != SPLITS_ABOVE and (meaning := _under(header, template)):
                 return Row(meaning, row.values, row.offset, row.line)
         meaning = _without_a_header(template)
         return Row(meaning, row.values, row.offset, row.line) if meaning else None
@@ -84,11 +86,9 @@ def _under(header: Template, row: Template) -> Template | None:
     names = next((names for names in choices if len(names) == len(row.cells)), None)
     if names is None:
         last = row.cells[-1]  # a time may have no heading
-        return (
-            None
-            if last != Cell("") or len(row.cells) < 3
-            else _under(header, replace(row, cells=row.cells[:-1]))
-        )
+        if last.slot is None and not (last.text or last.terms) and len(row.cells) > 2:
+            return _under(header, replace(row, cells=row.cells[:-1]))
+        return _bay_by_bay(header, row)
     subject = next((cell.text for cell in row.cells if cell.slot is None and cell.text), "")
     if subject and subject.lower() not in SUBJECTS:
         return None  # one class or layer among many
@@ -106,6 +106,34 @@ def _under(header: Template, row: Template) -> Template | None:
     return record
 
 
+def _bay_by_bay(header: Template, row: Template) -> Template | None:
+    """Between upright bars, the groups of columns that fit can be read though others do not."""
+    above, below = (Counter(cell.bay for cell in line.cells) for line in (header, row))
+    fitting = {bay for bay, count in above.items() if below[bay] == count}
+    if len(fitting) < 2 or 0 not in fitting or max(below) > max(above):
+        return None
+    names, cells = (tuple(cell for cell in line.cells if cell.bay in fitting) for line in (header, row))
+    return _under(_headed(header, names), replace(row, cells=cells))
+
+
+def _under_splits(upper: Template, lower: Template) -> Template | None:
+    """A name that stands once for each split in the line above gets them in their order."""
+    splits = [scope_in(cell.text) for cell in upper.cells]
+    counts = Counter(cell.text for cell in lower.cells)
+    if not all(splits) or len(splits) not in counts.values():
+        return None
+    turns = {name: iter(splits) for name, count in counts.items() if count == len(splits)}
+    cells = (
+        cell._replace(text=f"{next(turns[cell.text])} {cell.text}") if cell.text in turns else cell
+        for cell in lower.cells
+    )
+    return _headed(lower, tuple(cells))
+
+
+def _headed(header: Template, cells: tuple[Cell, ...]) -> Template:
+    return replace(header, cells=cells, settings=tuple((cell.text, "") for cell in cells))
+
+
 def _joined(upper: Template, lower: Template) -> Template | None:
     """A header of two lines, whose counters have nothing under them."""
     above, below = ([name for name, _ in header.settings] for header in (upper, lower))
@@ -113,7 +141,7 @@ def _joined(upper: Template, lower: Template) -> Template | None:
     if short <= 0 or not all(is_epoch(name) or step_rank(name) is not None for name in above[:short]):
         return None
     names = above[:short] + [f"{top} {bottom}" for top, bottom in zip(above[short:], below, strict=True)]
-    return replace(upper, cells=tuple(map(Cell, names)), settings=tuple((name, "") for name in names))
+    return _headed(upper, tuple(map(Cell, names)))
 
 
 def _by_split(splits: list[str], row: Template) -> Template | None:

@@ -32,6 +32,7 @@ _NOT_COUNTING = vocabulary(
 )
 _OF_A_COUNTER = re.compile(r"(?:end|loss|accuracy|results?|summary) of $", re.IGNORECASE)
 _BOTH_COUNTERS = re.compile(r"\b(epoch) ?/ ?(iter|iteration|step|batch)$", re.IGNORECASE)
+_ROUNDS = vocabulary("round generation cycle")
 _OUTER_LOOPS = vocabulary("fold run trial seed gpu")
 _UNNAMED_RANK = 1000
 
@@ -125,7 +126,7 @@ def _name_the_total(pairs: list[Pair]) -> None:
     for count, total in pairwise(pairs):
         if (
             total.name.lower() == "total"
-            and not (total.is_decimal or total.lead)
+            and not (total.is_decimal or total.lead or total.unit or count.is_decimal)
             and step_rank(count.name) is not None
         ):
             total.name = "total steps"
@@ -159,14 +160,20 @@ def _choose(counting: Counting, steps: list[tuple[int, Counter]], unnamed: list[
 
 def _is_around(outer: Counter, inner: Counter) -> bool:
     """As in `round 3, step 5/40`."""
-    is_inner = inner.name in ("step", BATCH) and inner.total is not None
-    return is_inner and outer.name in ("iteration", "round", "generation")
+    if inner.name not in ("step", BATCH):
+        return False
+    return outer.name in _ROUNDS or (outer.name == "iteration" and inner.total is not None)
 
 
 def _doubt_an_episodes_steps(counting: Counting, steps: list[Counter], pairs: list[Pair]) -> None:
     """In `episode 5, steps 200`, only later lines tell whether the steps are the run's or the episode's."""
     episode = next((counter for counter in steps if counter.name.startswith("episode")), None)
     lengths = (p for p in pairs if p.name.lower().rpartition(" at ")[2] in _EPISODE_LENGTHS)
+    if episode is None and len(steps) > 1 and steps[0].name in ("iteration", "iter", *_ROUNDS):
+        episode, lengths = (
+            steps[0],
+            (p for p in pairs if words_of(p.name) in (("steps",), ("train", "steps"))),
+        )
     count = next((pair for pair in lengths if not pair.is_decimal), None)
     if episode and count and counting.step and counting.step.slot in (episode.slot, count.slot):
         counting.step, counting.episode = Counter(NUMBER, count.slot, count.total, count.scale), episode
@@ -207,6 +214,8 @@ def _kind_of(pair: Pair, *, opening: bool, more: bool) -> tuple[str, int, str]:
     is_whole = pair.marker != DECIMAL or pair.scale > 1
     if is_whole and is_total_steps(name):
         return "total", 0, ""
+    if is_whole and name.lower() == "epoch step":
+        return BATCH, _rank(BATCH, first=opening) or 0, ""
     for before, own in _endings(name):
         if not is_whole and role_of(before):
             break  # learning rate for this epoch: 0.1

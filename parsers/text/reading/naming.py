@@ -169,7 +169,11 @@ def _name_of(pair: Pair, lead: str, earlier: list[Pair]) -> str:
         return f"{took[1] or ''} time".strip()
     if not pair.is_decimal:
         return name
-    if name.count(" ") > 4 and (end := _AFTER_A_SENTENCE.search(name)) and is_outcome(end[1]):
+    if (
+        (name.count(" ") > 4 or "ed with " in name)
+        and (end := _AFTER_A_SENTENCE.search(name))
+        and is_outcome(end[1])
+    ):
         return end[1]
     if name.lower() in ("total", "overall") and any(
         map(_LOSSES.search, (lead, *(p.lead for p in earlier[-_MOST_TERMS:])))

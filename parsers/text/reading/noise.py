@@ -16,6 +16,8 @@ _RATE_IS_SET = pattern(
     r"\b(?P<name>learning[ _]rate|lr)(?: is| was| has been)?(?: [a-z]{1,9}ed| set)?(?: of group \x01)?"
     r"(?: from <n>)? (?:to|as)(?=:? +<d>)"
 )
+_NAMES_AND_VALUES_IN_A_ROW = pattern(r"[\s\x00]*+(?:[A-Za-z][\w /]{0,40}, <n>(?:, |,? *$)){2,}")
+_AFTER_A_NAME = pattern(r",(?= <n>)")
 _SUFFIX = r"pth?|ckpt|npz|npy|json|ya?ml|bin|h\x01|png|jpg|txt|log|csv|pkl|tar|gz|so|py|safetensors"
 _NOISE = pattern(
     r"\b(?:[tT]ensor|[aA]rray|Size)\(\[[^()]*\)?"
@@ -36,6 +38,8 @@ _NOISE = pattern(
 def without_noise(sketch: Sketch) -> None:
     if "(" in sketch.text or "%[" in sketch.text:
         sketch.rub_out_all(_WRAPPER, " ")
+    if _NAMES_AND_VALUES_IN_A_ROW.fullmatch(sketch.text):
+        sketch.rub_out_all(_AFTER_A_NAME, "=")
     if " to" in sketch.text or " as" in sketch.text:
         for found in _RATE_IS_SET.finditer(sketch.text):
             sketch.rub_out(found.start(), found.start("name"), " ")

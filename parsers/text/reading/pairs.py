@@ -15,6 +15,7 @@ _VALUE_THEN_NAME = re.compile(r"(\S+) (\w+_\S+)")  # as in `mode: fast train_los
 _AN_AVERAGE = re.compile(r"(?:avg|average|mean|ema|smoothed|raw|best|max|min|std|global)\.?", re.IGNORECASE)
 _TWO_NAMES = re.compile(r"(\w+) ?\((\w+)\)")  # as in `time (data): 0.5 (0.1)`
 _LONG_LIST = 8  # it has a value for each class or each epoch, and the first stands for nothing
+_BEFORE_A_VALUE = vocabulary("with and got achieved reached has had")
 _LINKS = vocabulary("of over on for across")
 _COUNTED_UNITS = {
     **dict.fromkeys(("epoch", "轮", "个epoch", "轮训练"), "epoch"),
@@ -242,6 +243,7 @@ class _Scanner:
             pair.name, pair.unit = _COUNTED_UNITS[pair.unit.lower()], None
         elif pair.name.lower() in ("after", "at") and not pair.is_explicit:
             pair.name = ""
+        self._outcome_after(pair)
         if pair.name:
             return
         counted = (
@@ -257,6 +259,12 @@ class _Scanner:
             if name and not self._names_the_next(name, pair):
                 self._at = name.end()
                 pair.name, pair.name_follows = self._sketch.excerpt(*name.span(1)), True
+
+    def _outcome_after(self, pair: Pair) -> None:
+        """As in `ended with 0.5 loss`."""
+        is_prose = not pair.is_explicit and pair.name.rpartition(" ")[2] in _BEFORE_A_VALUE
+        if is_prose and pair.is_decimal and (name := tokens.OUTCOME_AFTER.match(self._text, self._at)):
+            self._at, pair.name = name.end(), self._sketch.excerpt(*name.span(1))
 
     def _names_the_next(self, name: re.Match[str], pair: Pair) -> bool:
         """In `0.5 acc 0.9 loss` each name follows its value, but not in `0.5 acc 0.9`."""

@@ -43,6 +43,7 @@ FRACTION = pattern(
 ORDINAL = pattern(r"[ -]?(?:th|st|nd|rd)\b(?![=:/])")
 THEN_A_VALUE = pattern(r"(?: \w{1,20}){1,2} ?(?:[:=]|->) *<n>")
 SPACED_PARTS = pattern(r"(?: +<d>){1,3}(?= *$)")
+OUTCOME_AFTER = pattern(r" ((?:\w{1,12} )?(?:loss|accuracy|reward))\b(?! ?[:=]| +<n>)", re.I)
 END_OF_RANGE = pattern(r"-\x01(?![-\w])")
 BARE_POINT = pattern(r"\.(?= *[\])])")  # numpy's [41.]
 THEN_THE_VALUE = pattern(r":? +(?=<d>)")
@@ -54,7 +55,7 @@ GLUED_COUNTER = pattern(
     r"(个?epoch|轮(?:训练)?)的?(?=[^\x00-\x7f])| (次迭代|次训练|步|轮|个epoch|个batch)", re.I
 )  # 第3轮损失
 GLUED_UNIT = pattern(
-    rf"(?:%|{_RATE}|{_LETTER}{{1,12}}|/s(?:ec)?(?:/gpu)?)(?![\w/]|<x>|[\"']?=)|[kKM](?=/<n>)"
+    rf"(?:%|{_RATE}|{_LETTER}{{1,12}}|/s(?:ec)?(?:/gpu)?)(?![\w/]|<x>|[\"']?=|(?<=epoch): ?<i>)|[kKM](?=/<n>)"
 )
 SPACED_UNIT = pattern(
     rf" (?P<times>[kKM] )?(?P<unit>%|{_RATE}|{_LETTER}{{1,12}}(?: per (?:sec(?:ond)?|step|batch|iter\w*))?)"

@@ -14,7 +14,7 @@ def vocabulary(words: str) -> frozenset[str]:
 
 
 _WORD = re.compile(
-    r"m(?:AP|AR|IoU|Acc|Dice)|IoU|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_a-zA-Z]+"
+    r"m(?:AP|AR|IoU|Acc|Dice)|IoU|nDCG|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_a-zA-Z]+"
 )
 # Names in other languages, and names written without a break, in the words that the rules below know.
 _TRANSLATIONS = {
@@ -78,6 +78,7 @@ _THROUGHPUT = re.compile(
     r"|\b(?:toks?|tokens|imgs?|images|it|iters|samples|words|steps|examples|seqs?|frames) s$"
 )
 _PER_SECOND = re.compile(r"[^\W\d]\s?/\s?(?:gpu/|device/)?s(?:ec(?:ond)?)?(?![a-z])", re.IGNORECASE)
+_NO_PACE = ("%", "m/s", "km/h", "cm/s", "mm/s", "rad/s", "deg/s")
 _A_STEP = r"(?:it|iter|iteration|step|batch|update)"
 _TIME_PER_STEP = re.compile(
     rf"\b(?:[mu]?s|secs?|seconds?|time) (?:per )?{_A_STEP}(?: in)?(?: [mu]?s| sec\w*| avg| mean)?$"
@@ -128,7 +129,7 @@ def role_of(name: str, unit: str | None = None) -> Role | None:
         return None if held_out else role
     if "/" in name and role_of(name.rpartition("/")[2]) == "accuracy":
         return "accuracy"  # loss/top-1
-    if not _LOSS.isdisjoint(words) or "cross entropy" in phrase or _LOSS_TERM.fullmatch(name):
+    if not _LOSS.isdisjoint(words) or "cross ent" in phrase or _LOSS_TERM.fullmatch(name):
         if not _NOT_A_LOSS.isdisjoint(words) or unit in SECONDS_IN:
             return None
         return "val_loss" if held_out else "loss"
@@ -150,8 +151,10 @@ def _role_in_training(name: str, phrase: str, unit: str | None) -> Role | None:
         return "lr"
     if _GRAD_NORM.search(phrase) or _NORM_IN_BARS.fullmatch(name):
         return None if re.search(r"\b(?:max|clip)\b", phrase) else "grad_norm"
-    if unit == "%":
+    if unit in _NO_PACE:
         return None
+    if unit in ("s", "ms") and re.fullmatch(_A_STEP, phrase):
+        return "step_time"
     is_per_step = _TIME_PER_STEP.search(phrase) or _TIME_PER_STEP.search(" ".join(words_of(unit or "")))
     if is_per_step or (_STEP_TIME.search(phrase) and unit not in ("min", "h") and name != "train_time"):
         return None if re.search(r"\b(?:data|load|loading|reader)\b", phrase) else "step_time"

@@ -1,9 +1,12 @@
 """A header line, and the rows of bare numbers under it. `following.tables` puts the two together."""
 
 import re
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
 
 from runtop.model.roles import is_training, is_validation, role_of, vocabulary
 from runtop.parsers.counters import is_epoch, step_rank
+from runtop.parsers.text.reading.naming import scope_in
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.shape import Shape
 from runtop.parsers.text.reading.sketch import DECIMAL, Sketch, generic, pattern
@@ -20,6 +23,10 @@ _DECIMAL_COMMA = pattern(r"<i>[ \t;|]+\x01,<n>(?:[ \t;|]|$)")
 _COMMENTED_HEADER = re.compile(r" *# *(?=(?:step|epoch|iter)\w*\s)", re.IGNORECASE)
 _ROW_OF_LISTS = pattern(r"\s*+(<i>)(?:\s++\[[\x02, ]*+\])+\s*")
 _NAMED_ROW = pattern(r" *([^\W\d][\w\x01@/-]{0,60}) *[|\t] *(<d>|N/A) *[|\t] *(<d>|N/A) *")
+_UPRIGHT = re.compile("[|│┃║]")
+_RULED_TITLES = re.compile(r"[ |]*+--[-| A-Za-z/]{1,400}+")
+_CLOSING_DURATION = pattern(r"\| +\x01 hr \x01 min *$")
+SPLITS_ABOVE = "splits"  # the label of a line that says whose the columns of the next one are
 _LIST = re.compile(r"\[[^\]]*\]")
 # Of rows about the whole model.
 SUBJECTS = vocabulary("all train training trn val valid validation dev eval test tst mean total")
@@ -45,6 +52,10 @@ def read_span(sketch: Sketch, start: int, end: int, prefix: Prefix | None = None
         return Template(
             "cells", "table", cells=(Cell("", sketch.slot(row.start(1))), *lists), stamp=stamp, rank=rank
         )
+    if splits := _splits_above_a_header(text[start:end]):
+        return Template("header", "table", cells=tuple(map(Cell, splits)), label=SPLITS_ABOVE)
+    if closing := _CLOSING_DURATION.search(text, start, end):
+        end = closing.start() + 1
     pieces = list(_PIECE.finditer(text, start, end))
     if not 2 <= len(pieces) <= _MOST_COLUMNS:
         return None
@@ -68,23 +79,35 @@ def read_span(sketch: Sketch, start: int, end: int, prefix: Prefix | None = None
     if not _heads_a_table(names, is_spaced=len(phrases) > 1):
         return None
     # Whether "Training Loss" is one column or two, only a row can tell.
-    return Template(
-        "header", "table", cells=tuple(map(Cell, names)), settings=tuple((p, "") for p in phrases)
-    )
+    cells = tuple(Cell(name, bay=bay) for name, bay in zip(names, _bays(text, pieces), strict=True))
+    return Template("header", "table", cells=cells, settings=tuple((p, "") for p in phrases))
+
+
+def _splits_above_a_header(text: str) -> list[str]:
+    """As in `|---- valid ----|---- train ----|`."""
+    if not _RULED_TITLES.fullmatch(text):
+        return []
+    splits = [scope for title in re.findall(r"[A-Za-z]+", text) if (scope := scope_in(title))]
+    return splits if "train" in splits and len(set(splits)) == len(splits) > 1 else []
+
+
+def _bays(text: str, pieces: list[re.Match[str]]) -> Iterator[int]:
+    gaps = (text[before.end() : after.start()] for before, after in pairwise(pieces))
+    return accumulate((_UPRIGHT.search(gap) is not None for gap in gaps), initial=0)
 
 
 def _cells(sketch: Sketch, pieces: list[re.Match[str]]) -> tuple[Cell, ...]:
     cells: list[Cell] = []
     words = 0
-    for piece in pieces:
+    for piece, bay in zip(pieces, _bays(sketch.text, pieces), strict=True):
         if value := _VALUE.fullmatch(sketch.text, *piece.span()):
             total = sketch.slot(value.start("total")) if value["total"] else None
             slot = sketch.slot(value.start("number"))
-            cells.append(Cell(value["unit"] or "", slot, total, value["number"] == DECIMAL))
+            cells.append(Cell(value["unit"] or "", slot, total, value["number"] == DECIMAL, bay=bay))
         elif piece[0] != "log":  # the second word of "No log"
             is_word = not _BLANK.fullmatch(piece[0])
             words += is_word
-            cells.append(Cell(piece[0] if is_word else ""))
+            cells.append(Cell(piece[0] if is_word else "", bay=bay))
     numbers = sum(cell.slot is not None for cell in cells)
     is_row = numbers >= 2 and (
         words == 0 or (words == 1 and (numbers > 2 or cells[0].text.lower() in SUBJECTS))
@@ -116,6 +139,7 @@ SHAPE = Shape(
         "epoch     train_loss  valid_loss  accuracy  time": {},
         "3         0.51        0.62        0.81      00:14": {},
         "          Training |  Validation": {},
+        "   |----- VALID -----|----- TRAIN -----|": {},
         "loss     |     2.5  |     N/A": {},
         "| Step | Training Loss |": {},
         "|  500 |      1.250000 |": {},

@@ -1,0 +1,44 @@
+"""A first line that comes twice: two launches, or a log with several lines to each count? Later lines tell."""
+
+from dataclasses import dataclass, field
+
+from runtop.model.batch import Notice
+from runtop.parsers.text.following.stream import Key, key_of
+from runtop.parsers.text.template import Row
+
+_RISES_TO_BE_SURE = 3
+_MOST_FALSE_STARTS = 8
+_MOST_HELD = 2000
+
+
+@dataclass(slots=True)
+class FalseStarts:
+    """Holds back everything from the repeated line on, until the pacer's count has shown its habit."""
+
+    key: Key
+    position: list[float]
+    held: list[Row | Notice] = field(default_factory=list)
+    rises: int = 0
+    repeats: int = 0
+    stands_still: bool = False
+
+    @property
+    def is_decided(self) -> bool:
+        return self.stands_still or self.rises >= _RISES_TO_BE_SURE or len(self.held) >= _MOST_HELD
+
+    @property
+    def were_launches(self) -> bool:
+        return self.rises >= _RISES_TO_BE_SURE
+
+    def hold(self, line: Row | Notice) -> None:
+        self.held.append(line)
+        if isinstance(line, Row) and key_of(line.template) == self.key:
+            position = line.position()
+            if position > self.position:
+                self.rises += 1
+            elif position < self.position:
+                self.rises = 0  # yet another launch
+            else:
+                self.repeats += 1
+                self.stands_still = self.rises > 0 or self.repeats > _MOST_FALSE_STARTS
+            self.position = position
