@@ -10,7 +10,7 @@ from runtop.parsers.documents.parser import DocumentParser
 from runtop.parsers.ends import newest, shortened_document
 from runtop.parsers.merging import merged
 from runtop.parsers.mlflow.files import parser_for
-from runtop.parsers.names import base_name, could_be_log, mlflow_part
+from runtop.parsers.names import base_name, could_be_log, is_named_a_log, mlflow_part
 from runtop.parsers.reader import Reader
 from runtop.parsers.settings import SmallFileParser, yaml_settings
 from runtop.parsers.sniffing import UndecidedError, find_header, is_binary, opening_bracket, tracker_format
@@ -114,7 +114,7 @@ class AutoParser:
         # Its many patterns take time to compile, which a folder of trackers' files need not spend.
         from runtop.parsers.text.parser import TextParser
 
-        return TextParser(self._config, explain=self._explain)
+        return TextParser(self._config, explain=self._explain, is_named_a_log=is_named_a_log(self._path))
 
 
 def preview(path: str, head: bytes, tail: bytes, config: Config) -> list[Batch]:

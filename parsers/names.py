@@ -34,6 +34,7 @@ _WANDB_INTERNAL = re.compile(
 )
 # Its JSON file has all that these have, and says which values are the test set's.
 _CATBOOST_COPIES = re.compile(r"(?:^|/)catboost_info/(?:(?:learn|test\d*|tmp)/|\w+\.tsv$)")
+_LOG_NAME = re.compile(r"(?<![a-z])logs?(?![a-z])|(?:train|training)log|\.out$|loss")
 _MLFLOW_RUN_FILE = re.compile(r"(?:^|/)[0-9a-f]{32}/(meta\.yaml|(?:metrics|params)/.+)$")
 _MLFLOW_OTHER = re.compile(
     r"(?:^|/)(?:(?:m-)?[0-9a-f]{32}/(?:artifacts|tags|inputs|outputs|metrics/system)"
@@ -52,6 +53,11 @@ def could_be_log(path: str) -> bool:
     if mlflow_part(path) or name == "hparams.yaml" or "tfevents" in name:
         return True
     return not (name.endswith(_NEVER_ENDINGS) or _NEVER_NAMES.fullmatch(name) or _WANDB_INTERNAL.search(path))
+
+
+def is_named_a_log(path: str) -> bool:
+    """As opposed to a file that could as well be a data set."""
+    return _LOG_NAME.search(base_name(path)) is not None
 
 
 def mlflow_part(path: str) -> str | None:

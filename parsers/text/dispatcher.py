@@ -1,5 +1,7 @@
 """Sends each line where it belongs: to the tables, to the follower, to the reader of notices."""
 
+import re
+
 from runtop.model.batch import Batch, Notice, Place
 from runtop.model.config import Config
 from runtop.parsers.notices.reader import NoticeReader
@@ -17,19 +19,21 @@ from runtop.parsers.text.stamps import time_of
 from runtop.parsers.text.template import Row
 
 _WRAP_INDENT = b" " * 16
+_LONE_NAME = re.compile(rb"[^\d]*")
+_LONE_VALUE = re.compile(rb"\s*(?:tensor\()?(?:-?\d+\.\d+(?:e[-+]?\d+)?|nan)(?:%|\)|, \w+=.*\))?\s*")
 _LONGEST_WRAPPED = 4096
 
 
 class Dispatcher:
-    def __init__(self, config: Config, explanation: Explanation | None) -> None:
+    def __init__(self, config: Config, explanation: Explanation | None, *, is_named_a_log: bool) -> None:
         self.follower = Follower()
-        self.tables = Tables()
+        self.tables = Tables(reads_bare_rows=is_named_a_log)
         self._notices = NoticeReader(config.alerts)
         self._patterns = patterns.compiled(config.patterns)
         self._problems = Problems()
         self._commas = DecimalCommas()
         self._explanation = explanation
-        self._wrapping = b""  # a bar whose metrics may go on in the next line
+        self._wrapping = b""  # a line that may go on in the next
         self.reads_every_line = bool(self._patterns or explanation or self._notices.wants_every_line)
 
     def take(self, entry: Entry, text: bytes, values: list[float], offset: int, line: int) -> None:
@@ -84,8 +88,8 @@ class Dispatcher:
         return self._problems.added_to(self.follower.drain())
 
     def _mended(self, text: bytes, entry: Entry, values: list[float]) -> tuple[bytes, Entry, list[float]]:
-        """The line with the bar that it continues, and with decimal points."""
-        if self._wrapping and plain(text).startswith(_WRAP_INDENT):
+        """The line with the one that it continues, and with decimal points."""
+        if self._wrapping and _continues(self._wrapping, plain(text)):
             text = self._wrapping + b" " + plain(text).strip()
             entry, values = _read_again(text)
         if respelled := self._commas.respelled(text, entry.parts[0]):
@@ -104,6 +108,12 @@ class Dispatcher:
         self.follower.take(row)
         if self._explanation:
             self._explanation.took(row, text, self.follower.run)
+
+
+def _continues(opening: bytes, line: bytes) -> bool:
+    """A bar's metrics go on indented, and a name that stands alone is followed by its value."""
+    is_a_bar = not _LONE_NAME.fullmatch(opening)
+    return line.startswith(_WRAP_INDENT) if is_a_bar else _LONE_VALUE.fullmatch(line) is not None
 
 
 def _read_again(text: bytes) -> tuple[Entry, list[float]]:

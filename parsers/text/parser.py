@@ -18,10 +18,10 @@ _FEWEST_FOR_STRETCHES = 100  # lines
 class TextParser:
     format = Format.TEXT
 
-    def __init__(self, config: Config, *, explain: bool = False) -> None:
+    def __init__(self, config: Config, *, explain: bool = False, is_named_a_log: bool = False) -> None:
         self._cutter = LineCutter()
         self._explanation = Explanation() if explain else None
-        self._dispatcher = Dispatcher(config, self._explanation)
+        self._dispatcher = Dispatcher(config, self._explanation, is_named_a_log=is_named_a_log)
 
     @property
     def knows_the_step(self) -> bool:

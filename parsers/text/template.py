@@ -52,6 +52,7 @@ class Field(NamedTuple):
 BATCH = "batch"  # the name given to any counter that may start again with each epoch
 NUMBER = "number"  # to one that opens a line with no name, and may prove to be no counter
 FRACTION = "fraction"  # to an epoch that is printed with decimals
+BARE = "bare numbers"  # the shape of a row that has neither names nor a header
 
 
 class Counter(NamedTuple):
@@ -103,7 +104,7 @@ class Template(Struct, frozen=True, cache_hash=True):
     cells: tuple[Cell, ...] = ()
     elapsed: tuple[int, ...] = ()  # a bar's running time, the seconds last
     eta: tuple[Field, ...] = ()  # its parts, in seconds
-    may_wrap: bool = False  # a bar that goes on, indented, in the next line
+    may_wrap: bool = False  # it may go on in the next line
     commas: Commas = Commas.THOUSANDS
     problem: str = ""
 

@@ -3,16 +3,18 @@
 from itertools import pairwise
 
 from runtop.model.roles import is_validation, role_of, words_of
+from runtop.parsers.text.following.implied_roles import vague_field
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.stream import Standing, Stream
 from runtop.parsers.text.reading.naming import is_a_bare_split, scope_in
-from runtop.parsers.text.template import BATCH, NUMBER, Row, Template, Weight
+from runtop.parsers.text.template import BARE, BATCH, NUMBER, Row, Template, Weight
 
 _LONG_BAR_SECONDS = 120
 _FASTEST_TRAINING = 1000  # steps a second; a faster bar counts bytes or rows
 _LINES_WITHOUT_A_PACER = 20
 _EPOCHS_WITHOUT_A_PACER = 4
 _LINES_FOR_A_TREND = 6
+_BARE_ROWS = 8
 _RISES_PAST_DOUBT = 16
 _TIMES_UNLIKE_RELAUNCHES = 16
 
@@ -25,9 +27,13 @@ def is_admitted(stream: Stream, pace: Pace) -> bool:
     if newest.template.shape == "pattern" or key.kind == "carried":
         return True
     if key.counter == NUMBER:
+        if newest.template.shape == BARE:
+            return pace.pacer is None and _looks_like_a_curve(stream)
         names_a_split = any(scope_in(field.name) for field in newest.template.fields)
         return _keeps_rising(stream) and bool(_has_a_role(newest) or newest.template.episode or names_a_split)
     if stream.weight is Weight.STRONG:
+        if len(stream.held) < 2 and pace.pacer is None and vague_field(newest.template):
+            return False  # a second line shows its trend
         return bool(key.counter) or _outcome_recurs(stream, pace)
     if not newest.template.fields:
         return _counts_for_another(stream, pace)
@@ -49,8 +55,13 @@ def falls_of(stream: Stream) -> int:
     return sum(rise <= 0 for rise in rises_of(stream))
 
 
-def rose_to_the_end(stream: Stream) -> bool:
-    """For one whose number never fell, when there are no more lines to wait for."""
+def is_admitted_at_the_end(stream: Stream) -> bool:
+    """When there are no more lines to wait for."""
+    if stream.key.counter != NUMBER:
+        is_counted = stream.key.counter or stream.key.has_epoch
+        return bool(
+            is_counted and stream.weight is Weight.STRONG and vague_field(stream.held[0].row.template)
+        )
     is_likely = stream.weight is Weight.STRONG or (
         len(stream.held) > 4 and _has_a_role(stream.held[-1].row, "throughput")
     )
@@ -66,6 +77,15 @@ def _keeps_rising(stream: Stream) -> bool:
     is_doubtful = falls_of(stream) or may_be_ranks or template.episode or comes_last
     needed = _RISES_PAST_DOUBT if is_doubtful else 2
     return len(rises) >= needed and min(rises[-needed:]) > 0
+
+
+def _looks_like_a_curve(stream: Stream) -> bool:
+    """Rows with no names at all: an even count, and a first value that falls."""
+    rises = rises_of(stream)
+    if len(rises) < _BARE_ROWS or min(rises) <= 0 or len(set(rises[1:])) > 1:
+        return False
+    first, *later = (line.row.measures()[0] for line in stream.held)
+    return sum(later) / len(later) < first
 
 
 def _first_count(stream: Stream) -> float | None:
@@ -107,7 +127,7 @@ def _counts_on(stream: Stream, pace: Pace) -> bool:
     if not key.counter and not rises:
         return pace.pacer is not None and _keeps_time(stream, pace)
     are_whole = all(value.is_integer() for value in newest.measures())
-    needs_a_trend = key.counter and any(is_a_bare_split(field.name) for field in newest.template.fields)
+    needs_a_trend = key.counter and vague_field(newest.template)
     return rises >= (3 if are_whole or needs_a_trend else 1)
 
 

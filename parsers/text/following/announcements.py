@@ -20,6 +20,7 @@ class Announcements:
         self._scope = ""
         self._is_a_heading = False
         self._line = self._beats = 0
+        self._epoch: float | None = None  # training would go on under the next one's heading
         self._taken: set[Key] = set()  # a kind of line that comes again is training's
         self._always_under: dict[Key, str] = {}
         self._batch: Row | None = None  # the newest of an evaluation's
@@ -27,7 +28,7 @@ class Announcements:
     def note(self, row: Row, pace: Pace) -> None:
         self._scope, self._line, self._beats = scope_in(row.template.label), row.line, pace.beats
         self._is_a_heading = row.template.kind == "heading" or row.template.label.endswith(_HEADINGS)
-        self._taken = set()
+        self._taken, self._epoch = set(), pace.epoch
 
     def applied_to(self, row: Row, run: Run) -> Row:
         template = row.template
@@ -75,7 +76,11 @@ class Announcements:
                 and last.count(template.epoch) == row.count(template.epoch)
             )
         is_like_training = template.weight is Weight.STRONG and run.has_seen(key_of(template))
-        return self._is_a_heading or not is_like_training
+        return (
+            self._is_a_heading
+            or not is_like_training
+            or (pace.epoch is not None and pace.epoch == self._epoch)
+        )
 
 
 def _sums_up(row: Row, batch: Row) -> bool:

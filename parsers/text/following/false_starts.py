@@ -1,4 +1,4 @@
-"""A first line that comes twice: two launches, or a log with several lines to each count? Later lines tell."""
+"""Whether a first line that comes twice is two launches, or the way this log counts. Later lines tell."""
 
 from dataclasses import dataclass, field
 

@@ -38,16 +38,16 @@ class Follower:
         return self.run.is_steady and not (is_waiting or self._false_starts)
 
     def take(self, row: Row) -> None:
+        if not self._waits_behind_false_starts(row):
+            self._take(row)
+
+    def _take(self, row: Row) -> None:
         template, pace = row.template, self.run.pace
-        if self._false_starts:
-            self._false_starts.hold(row)
-            if self._false_starts.is_decided:
-                self._decide_false_starts()
-        elif template.kind == "wipe":
+        if template.kind == "wipe":
             self.run.placer.bursts.note_wipe()
         elif template.kind in ("heading", "announcement", "command"):
             self._take_words(row)
-        elif not _has_sane_counters(row):
+        elif not _has_sane_counters(row) or self.run.has_no_use_for(template):
             return
         elif template.kind == "bar":
             if template.weight and not self._is_idle_bar(row):
@@ -65,21 +65,16 @@ class Follower:
             self._take_facts(row)
 
     def notice(self, notice: Notice) -> None:
-        if self._false_starts:
-            self._false_starts.hold(notice)
-            if self._false_starts.is_decided:
-                self._decide_false_starts()
+        if self._waits_behind_false_starts(notice):
             return
         self.run.notices.append(replace(notice, place=replace(notice.place, step=self.run.pace.step)))
         self._was_resumed |= notice.kind == "resumed"
         self.run.pace.is_interrupted |= notice.kind == "finished" or notice.fatal
 
     def close(self) -> None:
-        while self._false_starts:
-            self._decide_false_starts()
         for row in self.run.give_up_on_numbers():
             self.take(row)
-        while self._false_starts:
+        if self._false_starts:
             self._decide_false_starts()
         self._end_interlude()
         self.run.close()
@@ -102,7 +97,8 @@ class Follower:
         if row.template.is_evaluation:
             self._announcements.note(row, self.run.pace)
             return
-        self._titles.note(row)
+        if not row.template.may_wrap:
+            self._titles.note(row)
         if row.template.kind == "command":
             self._take_facts(row)
 
@@ -159,6 +155,14 @@ class Follower:
         run.take(stream, row)
         for again in run.rows_to_take_again():
             self.take(again)
+
+    def _waits_behind_false_starts(self, line: Row | Notice) -> bool:
+        if self._false_starts is None:
+            return False
+        self._false_starts.hold(line)
+        if self._false_starts.is_decided:
+            self._decide_false_starts()
+        return True
 
     def _decide_false_starts(self) -> None:
         starts, self._false_starts, self._has_weighed_starts = self._false_starts, None, True
@@ -248,7 +252,7 @@ def _heads_an_epoch(template: Template) -> bool:
 
 
 def _has_sane_counters(row: Row) -> bool:
-    for counter in (row.template.step, row.template.epoch):
+    for counter in (row.template.step, row.template.epoch, row.template.episode):
         if counter and not (
             -1 <= row.count(counter) < MAX_STEP and 0 <= (row.total(counter) or 0) < MAX_STEP
         ):

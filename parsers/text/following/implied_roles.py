@@ -4,14 +4,38 @@ from runtop.model.kinds import Role
 from runtop.model.roles import is_training, is_validation, role_of, vocabulary, words_of
 from runtop.parsers.text.following.stream import Key
 from runtop.parsers.text.reading.naming import are_f_scores, is_a_bare_split
-from runtop.parsers.text.template import Row, Template
+from runtop.parsers.text.template import Field, Row, Template
 
 # What training lowers, where it prints nothing called a loss.
 _STAND_INS = vocabulary("ppl perplexity bpc bpb mae rms error err box mlm clm")
 _KINDS_OF_ERROR = vocabulary(
     "ms rms mean avg average total squared square absolute abs recon reconstruction batch epoch"
 )
+_VAGUE = vocabulary("value l j obj objective elbo")
 _HIGHEST_SCORE = 100
+
+
+def vague_field(template: Template) -> Field | None:
+    """The first whose name leaves it to the values what it is."""
+    names = () if _has_a_loss(template) else _VAGUE
+    vague = (
+        field
+        for field in template.fields
+        if (is_a_bare_split(field.name) or " ".join(_subject(field.name)) in names)
+    )
+    return next((field for field in vague if not (field.unit or is_validation(field.name))), None)
+
+
+def values_of(field: Field, rows: list[Row]) -> list[float]:
+    return [row.value(own) for row in rows for own in row.template.fields if own.name == field.name]
+
+
+def _has_a_loss(template: Template) -> bool:
+    return any(role_of(field.name, field.unit) in ("loss", "reward") for field in template.fields)
+
+
+def _subject(name: str) -> tuple[str, ...]:
+    return tuple(word for word in words_of(name) if not (is_training(word) or is_validation(word)))
 
 
 class ImpliedRoles:
@@ -20,26 +44,30 @@ class ImpliedRoles:
     def __init__(self) -> None:
         self._stand_in = ""
         self._of_splits: Role | None = None
+        self._falling: tuple[str, ...] = ()  # the words of a vague name
 
     def note_trend(self, rows: list[Row]) -> None:
         """A bare `train` that falls at first is a loss, and one that rises is a score."""
-        fields = rows[0].template.fields if rows and not self._of_splits else ()
-        field = next((f for f in fields if is_a_bare_split(f.name) and is_training(f.name)), None)
-        if field is None or field.unit or any(role_of(f.name) in ("loss", "reward") for f in fields):
+        field = vague_field(rows[0].template) if rows and not (self._of_splits or self._falling) else None
+        values = values_of(field, rows) if field else []
+        if field is None or len(values) < 2 or all(value.is_integer() for value in values):
             return
-        values = [row.value(own) for row in rows for own in row.template.fields if own.name == field.name]
-        if len(values) > 1 and not all(value.is_integer() for value in values):
-            later = sum(values[1:]) / (len(values) - 1)
-            if later < values[0]:
-                self._of_splits = "loss"
-            elif 0 <= values[0] < later <= _HIGHEST_SCORE:
-                self._of_splits = "accuracy"
+        later = sum(values[1:]) / (len(values) - 1)
+        if not is_a_bare_split(field.name):
+            self._falling = _subject(field.name) if later < values[0] else ()
+        elif later < values[0] and not _has_a_loss(rows[0].template):
+            self._of_splits = "loss"
+        elif 0 <= values[0] < later <= _HIGHEST_SCORE:
+            self._of_splits = "accuracy"
 
     def implied(self, name: str, key: Key, template: Template) -> Role | None:
-        words = [word for word in words_of(name) if not (is_training(word) or is_validation(word))]
-        if "score" in words and (key.counter.startswith("episode") or template.episode):
+        words = list(_subject(name))
+        counts_episodes = key.counter.startswith(("episode", "game")) or template.episode
+        if words == ["ep", "r"] or (counts_episodes and ("score" in words or words[-1:] == ["r"])):
             return "reward"
-        has_a_loss = any(role_of(field.name, field.unit) in ("loss", "reward") for field in template.fields)
+        if words and tuple(words) == self._falling:
+            return "val_loss" if is_validation(name) else "loss"
+        has_a_loss = _has_a_loss(template)
         if has_a_loss and name.lower() == "rate":
             return "lr"
         if key.has_epoch and words == ["score"]:

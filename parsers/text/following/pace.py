@@ -214,9 +214,14 @@ class Pace:
         if held.epoch is not None and not stream.key.has_epoch:
             last_epoch = self._epochs_of_beats[1]
             was_resumed = last_epoch is not None and held.epoch < last_epoch == self.step
-            return (
-                int(held.epoch) if self.step is None or was_resumed else max(int(held.epoch), self.step + 1)
-            )
+            took_over = held.row.offset == self.taken_over_at
+            if (
+                self.step is None
+                or was_resumed
+                or (took_over and self.first_stage and self._counts_epochs(self.first_stage))
+            ):
+                return int(held.epoch)
+            return max(int(held.epoch), self.step + 1)
         return (self.step or 0) + 1
 
     def _borrowed_step(self, stream: Stream, held: Held) -> int:

@@ -5,7 +5,7 @@ from runtop.parsers.text.following.lane import Lane
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.recorder import Recorder
 from runtop.parsers.text.following.stream import Held, Stream
-from runtop.parsers.text.limits import MAX_HELD_ROWS, MAX_STEP
+from runtop.parsers.text.limits import MAX_HELD_ROWS
 from runtop.parsers.text.template import FRACTION, Row
 
 _TURNS_OF_A_HABIT = 5
@@ -90,7 +90,7 @@ class Placer:
         return [row for _, row, _ in encores]
 
     def _is_an_encore(self, stream: Stream) -> bool:
-        """One more evaluation with no training since the last: of the best checkpoint, if the run ends here."""
+        """One more evaluation with no training since the last. If the run ends here, it is a closing one."""
         if (
             stream is self._pace.pacer
             or stream.key.has_epoch
@@ -99,11 +99,11 @@ class Placer:
         ):
             return False
         is_out_of_turn = stream.turn_at == self._pace.beats
-        is_an_encore = is_out_of_turn and stream.turns >= _TURNS_OF_A_HABIT
+        is_an_encore = is_out_of_turn and stream.turns >= _TURNS_OF_A_HABIT and not stream.was_out_of_turn
         if is_out_of_turn and not is_an_encore:
             self._release_encores()
-        stream.turns = -MAX_STEP if is_out_of_turn else stream.turns + 1
-        stream.turn_at = self._pace.beats
+        stream.was_out_of_turn |= is_out_of_turn
+        stream.turns, stream.turn_at = stream.turns + 1, self._pace.beats
         return is_an_encore
 
     def _release_encores(self) -> None:

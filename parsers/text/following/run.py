@@ -1,5 +1,7 @@
 """One run of a log: its streams, and what each of their lines becomes."""
 
+from functools import lru_cache
+
 from msgspec.structs import replace
 
 from runtop.model.batch import Batch, Notice
@@ -12,7 +14,7 @@ from runtop.parsers.text.following.placing import Placer, Span
 from runtop.parsers.text.following.recorder import Recorder
 from runtop.parsers.text.following.stream import Held, Key, Standing, Stream, key_of
 from runtop.parsers.text.limits import MAX_CANDIDATE_ROWS, MAX_CANDIDATES, MAX_HELD_ROWS, MAX_STREAMS
-from runtop.parsers.text.template import BATCH, NUMBER, Row, Template
+from runtop.parsers.text.template import BARE, BATCH, NUMBER, Field, Row, Template
 
 _EARLY_LINES_KEPT = 8
 _STALE_LINES = 200
@@ -56,13 +58,19 @@ class Run:
 
     def without_false_counter(self, row: Row) -> Row:
         if self.no_counters and key_of(row.template) in self.no_counters:
-            return replace(row, template=replace(row.template, step=row.template.episode))
+            return replace(row, template=_without_counter(row.template))
         return row
 
     def knows_but_for_its_decimals(self, template: Template) -> bool:
         """`loss: 2` would be a setting, but not after `loss: 2.5` and `loss: 2.25`."""
         stream = self.streams.get(key_of(template)) if template.fields and not template.is_aside else None
         return bool(stream and stream.last and stream.last.template.fields == template.fields)
+
+    def has_no_use_for(self, template: Template) -> bool:
+        if template.shape != BARE:
+            return False
+        key = key_of(template)
+        return key in self.no_counters or (self.pace.pacer is not None and key not in self.streams)
 
     def has_seen(self, key: Key) -> bool:
         return key in self.streams or key in self._candidates
@@ -143,7 +151,7 @@ class Run:
         for row in map(self.without_false_counter, self.give_up_on_numbers()):
             self.take(self.stream_for(row), row)
         for stream in list(self._candidates.values()):
-            if stream.key.counter == NUMBER and admission.rose_to_the_end(stream):
+            if admission.is_admitted_at_the_end(stream):
                 self.admit(stream)
         for row in self._asides if self._has_only_asides else ():
             self.take(self.stream_for(row), row)
@@ -253,7 +261,7 @@ class Run:
 
     def _dismiss(self, stream: Stream) -> None:
         held = self._withdraw(stream)
-        if not stream.is_bar and stream.key.counter in ("", NUMBER):
+        if not stream.is_bar and stream.key.counter in ("", NUMBER) and held[-1].row.template.shape != BARE:
             self.facts.add(facts_in(held[-1].row), is_opening=held[-1].step is None)
 
     def _settle(self, speaker: Stream, line: int) -> None:
@@ -270,3 +278,11 @@ class Run:
             for stream in early[:-_EARLY_LINES_KEPT]:
                 if stream.standing is Standing.CYCLE:
                     self._dismiss(stream)
+
+
+@lru_cache(maxsize=256)
+def _without_counter(template: Template) -> Template:
+    """Beside an episode, what was no counter is its length."""
+    length = template.step if template.episode else None
+    fields = (Field("steps", length.slot, None, length.scale),) if length else ()
+    return replace(template, step=template.episode, fields=template.fields + fields)

@@ -1,6 +1,6 @@
 """Records that span several lines: rows under a header, and boxes of names and values."""
 
-from collections import Counter
+import collections
 from functools import lru_cache
 
 from msgspec.structs import replace
@@ -15,16 +15,18 @@ from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.table import SPLITS_ABOVE, SUBJECTS
 from runtop.parsers.text.reading.sketch import DECIMAL, INTEGER
 from runtop.parsers.text.reading.units import unit_and_scale
-from runtop.parsers.text.template import CONSTANTS, Cell, Row, Template, Weight
+from runtop.parsers.text.template import BARE, CONSTANTS, NUMBER, Cell, Counter, Field, Row, Template, Weight
 
 _HEADERS_KEPT = 2  # training and evaluation may take turns
+_MOST_BARE_VALUES = 4
 _SPLITS = (["train", "val"], ["train", "test"])
 _STAMPS = vocabulary("time date timestamp datetime")
 _MARKS = vocabulary("cp best saved note notes")
 
 
 class Tables:
-    def __init__(self) -> None:
+    def __init__(self, *, reads_bare_rows: bool) -> None:
+        self._reads_bare_rows = reads_bare_rows
         self.box: list[Row] = []
         self._headers: list[Template] = []
         self._header_line = -1
@@ -47,7 +49,7 @@ class Tables:
         for header in self._headers:
             if header.label != SPLITS_ABOVE and (meaning := _under(header, template)):
                 return Row(meaning, row.values, row.offset, row.line)
-        meaning = _without_a_header(template)
+        meaning = _without_a_header(template) or (_bare(template) if self._reads_bare_rows else None)
         return Row(meaning, row.values, row.offset, row.line) if meaning else None
 
     def close_box(self) -> Row:
@@ -108,7 +110,7 @@ def _under(header: Template, row: Template) -> Template | None:
 
 def _bay_by_bay(header: Template, row: Template) -> Template | None:
     """Between upright bars, the groups of columns that fit can be read though others do not."""
-    above, below = (Counter(cell.bay for cell in line.cells) for line in (header, row))
+    above, below = (collections.Counter(cell.bay for cell in line.cells) for line in (header, row))
     fitting = {bay for bay, count in above.items() if below[bay] == count}
     if len(fitting) < 2 or 0 not in fitting or max(below) > max(above):
         return None
@@ -119,7 +121,7 @@ def _bay_by_bay(header: Template, row: Template) -> Template | None:
 def _under_splits(upper: Template, lower: Template) -> Template | None:
     """A name that stands once for each split in the line above gets them in their order."""
     splits = [scope_in(cell.text) for cell in upper.cells]
-    counts = Counter(cell.text for cell in lower.cells)
+    counts = collections.Counter(cell.text for cell in lower.cells)
     if not all(splits) or len(splits) not in counts.values():
         return None
     turns = {name: iter(splits) for name, count in counts.items() if count == len(splits)}
@@ -166,6 +168,22 @@ def _without_a_header(row: Template) -> Template | None:
     columns = (("batch", count), *((f"value {n}", cell) for n, cell in enumerate(cells, 1)))
     record = _record("table", columns, subject.text)
     return replace(record, stamp=row.stamp, rank=row.rank, weight=Weight.STRONG) if record.step else None
+
+
+@lru_cache(maxsize=256)
+def _bare(row: Template) -> Template | None:
+    """A count and a few values, as `print(step, loss)` leaves."""
+    count, *cells = row.cells
+    if row.step or count.slot is None or count.is_decimal or len(cells) > _MOST_BARE_VALUES:
+        return None
+    if any(cell.text for cell in row.cells) or not all(cell.is_decimal for cell in cells):
+        return None
+    names = ["value"] + [f"value {number}" for number in range(2, len(cells) + 1)]
+    fields = tuple(Field(name, cell.slot or 0) for name, cell in zip(names, cells, strict=True))
+    step = Counter(NUMBER, count.slot, count.total)
+    return Template(
+        "values", BARE, fields, step, stamp=row.stamp, rank=row.rank, label=BARE, weight=Weight.WEAK
+    )
 
 
 def _unbracketed(name: str) -> str:

@@ -13,14 +13,13 @@ from runtop.parsers.text.template import BATCH, FRACTION, NUMBER, Counter
 # Names that are the step only when the line has no surer one, the likeliest first.
 _LOOSE = (
     "total t", "num timesteps", "timesteps", "timestep", "env steps", "env step", "num steps", "n steps",
-    "total num steps", "gstep", "updates", "update", "upd", "up", "iterations", "n iter", "num iter", "itr",
-    "it", "stp", "steps done", "batches", "minibatch", "mini batch", "batch id", "step id", "iter id",
-    "iter num", "iteration num", "step num", "step count", "nb steps", "optim step", "optimizer step",
-    "opt step", "update step", "grad step", "episode", "episodes", "episode num", "generation", "gen",
-    "cycle", "samples count", "tick", "эпизод", "итерация", "шаг", "episodio", "episódio", "iteración",
-    "paso", "passo", "étape", "schritt", "回合", "ステップ", "스텝", "에피소드",
-    "步", "步数", "迭代", "批次", "迭代次数",
-    "train 次数", "train 步数",
+    "total num steps", "total numsteps", "gstep", "updates", "update", "upd", "up", "iterations", "n iter",
+    "num iter", "itr", "it", "stp", "steps done", "batches", "minibatch", "mini batch", "batch id", "step id",
+    "iter id", "iter num", "iteration num", "step num", "step count", "nb steps", "optim step",
+    "optimizer step", "opt step", "update step", "grad step", "episode", "episodes", "episode num",
+    "generation", "gen", "game", "cycle", "samples count", "tick", "эпизод", "итерация", "шаг", "episodio",
+    "episódio", "iteración", "paso", "passo", "étape", "schritt", "回合", "ステップ", "스텝", "에피소드",
+    "步", "步数", "迭代", "批次", "迭代次数", "train 次数", "train 步数",
 )  # fmt: skip
 _EPISODE_LENGTHS = vocabulary("step steps timestep timesteps frame frames t")  # or else the steps so far
 _INITIALS = vocabulary("s i t u b S B")  # only at the start of a line
@@ -28,7 +27,7 @@ _EPOCH_WORDS = vocabulary("e 轮 轮次 第 epoche époque 에폭 에포크 エ�
 _FILLERS = vocabulary("current cur of at in on after for the no num number idx index id")
 _NOT_COUNTING = vocabulary(
     "per max min total skipped warmup warm best of nan accumulation accum every last next remaining "
-    "micro decay save eval log logging ppo inner sub data avg average patience first start fps"
+    "micro decay save eval log logging ppo inner sub data avg average patience first start fps episode"
 )
 _OF_A_COUNTER = re.compile(r"(?:end|loss|accuracy|results?|summary) of $", re.IGNORECASE)
 _BOTH_COUNTERS = re.compile(r"\b(epoch) ?/ ?(iter|iteration|step|batch)$", re.IGNORECASE)
@@ -54,6 +53,7 @@ def sort_out(pairs: list[Pair]) -> Counting:
     lead = kind = ""
     opening = True
     _name_both_counters(pairs)
+    _name_a_progress_report(pairs)
     _name_the_epoch(pairs)
     _name_the_batch(pairs)
     _name_the_total(pairs)
@@ -103,6 +103,15 @@ def _name_both_counters(pairs: list[Pair]) -> None:
     first = pairs[0] if pairs else None
     if first and first.total is not None and (both := _BOTH_COUNTERS.search(first.name or first.lead)):
         pairs[:1] = Pair(both[1], first.slot, first.marker), Pair(both[2], first.total, first.marker)
+
+
+def _name_a_progress_report(pairs: list[Pair]) -> None:
+    """As in `2m 5s (500 10%) 2.5`: a count, its share of the whole, and the loss."""
+    if len(pairs) == 3 and not any(p.lead or p.total or (p.name and not p.name_follows) for p in pairs):
+        count, share, value = pairs
+        is_bare = value.is_decimal and (value.unit is None or value.unit.istitle())  # a sample may follow
+        if (count.unit, share.unit) == (None, "%") and is_bare and not count.is_decimal:
+            pairs[:] = Pair("step", count.slot, count.marker), Pair("loss", value.slot)
 
 
 def _name_the_epoch(pairs: list[Pair]) -> None:

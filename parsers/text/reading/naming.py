@@ -188,7 +188,8 @@ def _name_of(pair: Pair, lead: str, earlier: list[Pair]) -> str:
     if is_a_bare_split(name):
         # loss: train 0.5, val 0.6
         is_alike = earlier and (
-            scope_in(earlier[-1].name) or (pair.unit == earlier[-1].unit and name.lower() != "eval")
+            scope_in(earlier[-1].name)
+            or (pair.unit == earlier[-1].unit and name.lower() != "eval" and not is_training(name))
         )
         before = earlier[-1].name if is_alike else ""
         subject = " ".join(word for word in re.split(r"[ _]", lead or before) if not scope_in(word))

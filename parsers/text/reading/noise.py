@@ -18,6 +18,8 @@ _RATE_IS_SET = pattern(
 )
 _NAMES_AND_VALUES_IN_A_ROW = pattern(r"[\s\x00]*+(?:[A-Za-z][\w /]{0,40}, <n>(?:, |,? *$)){2,}")
 _AFTER_A_NAME = pattern(r",(?= <n>)")
+_PRINTED_TUPLE = pattern(r"\((?:'[^']{1,60}', <n>(?:, |\)$)){1,20}")  # by Python 2
+_AFTER_A_STRING = pattern(r"',(?= <n>)")
 _SUFFIX = r"pth?|ckpt|npz|npy|json|ya?ml|bin|h\x01|png|jpg|txt|log|csv|pkl|tar|gz|so|py|safetensors"
 _NOISE = pattern(
     r"\b(?:[tT]ensor|[aA]rray|Size)\(\[[^()]*\)?"
@@ -40,6 +42,8 @@ def without_noise(sketch: Sketch) -> None:
         sketch.rub_out_all(_WRAPPER, " ")
     if _NAMES_AND_VALUES_IN_A_ROW.fullmatch(sketch.text):
         sketch.rub_out_all(_AFTER_A_NAME, "=")
+    if _PRINTED_TUPLE.fullmatch(sketch.text):
+        sketch.rub_out_all(_AFTER_A_STRING, " ")
     if " to" in sketch.text or " as" in sketch.text:
         for found in _RATE_IS_SET.finditer(sketch.text):
             sketch.rub_out(found.start(), found.start("name"), " ")

@@ -3,7 +3,7 @@
 import re
 
 from runtop.model.roles import is_validation, role_of, vocabulary
-from runtop.parsers.counters import step_rank
+from runtop.parsers.counters import is_epoch, step_rank
 from runtop.parsers.text.reading import tokens
 from runtop.parsers.text.reading.findings import Findings, Pair
 from runtop.parsers.text.reading.naming import scope_in
@@ -13,7 +13,7 @@ from runtop.parsers.text.template import Commas
 
 _VALUE_THEN_NAME = re.compile(r"(\S+) (\w+_\S+)")  # as in `mode: fast train_loss: 2.5`
 _AN_AVERAGE = re.compile(r"(?:avg|average|mean|ema|smoothed|raw|best|max|min|std|global)\.?", re.IGNORECASE)
-_TWO_NAMES = re.compile(r"(\w+) ?\((\w+)\)")  # as in `time (data): 0.5 (0.1)`
+_TWO_NAMES = re.compile(r"(\w+(?: \w+){0,2}) ?\((\w+)\)")  # as in `time (data): 0.5 (0.1)`
 _LONG_LIST = 8  # it has a value for each class or each epoch, and the first stands for nothing
 _BEFORE_A_VALUE = vocabulary("with and got achieved reached has had")
 _LINKS = vocabulary("of over on for across")
@@ -277,6 +277,8 @@ class _Scanner:
         unit = spaced["unit"]
         if "/" in unit or " per " in unit:
             return not pair.name or not tokens.ANOTHER_NUMBER.match(self._text, spaced.end())
+        if unit in MULTIPLIERS and is_epoch(pair.name):
+            return False  # epoch 3 G loss
         is_name = unit in ("min", "s", "h", *MULTIPLIERS) and tokens.ANOTHER_NUMBER.match(
             self._text, spaced.end()
         )

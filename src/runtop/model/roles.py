@@ -39,6 +39,7 @@ _ABBREVIATIONS = {
     "vloss": ("val", "loss"),
     "ret": ("return",),
 }
+_SHORT_SPLITS = {"te": "test", "ts": "test", "va": "val", "vl": "val"}  # only beside a loss or an accuracy
 
 _VALIDATION = vocabulary(
     "val valid validation validate validating eval evl evaluation evaluate evaluated evaluating dev vali cv "
@@ -104,6 +105,8 @@ def words_of(name: str) -> tuple[str, ...]:
     for word in map(str.lower, _WORD.findall(name)):
         parts = _RUN_TOGETHER.fullmatch(word)
         words += parts.groups() if parts else _ABBREVIATIONS.get(word, (word,))
+    if len(words) == 2 and not {"loss", "acc"}.isdisjoint(words):
+        return tuple(_SHORT_SPLITS.get(word, word) for word in words)
     return tuple(words)
 
 

@@ -252,6 +252,21 @@ def test_bare_numbers_are_named_by_their_file(text, steps):
     assert not any(run.points for run in read("weights.txt", text).runs.values())
 
 
+@pytest.mark.parametrize("between", [",", "\t", "    "])
+def test_several_bare_values_are_numbered_columns(between):
+    text = "".join(between.join(row) + " \n" for row in (("10", "2.5", "0.5"), ("20", "1.5", "0.25")))
+    assert read("loss.out", text).run.all_series == {
+        "column 2": [(10, 2.5), (20, 1.5)],
+        "column 3": [(10, 0.5), (20, 0.25)],
+    }
+
+
+def test_a_lone_column_of_losses_is_a_table_under_any_name():
+    assert read("fit.log", "Loss\t\n 6.5e-01\t\n 2.5e-01\t\n").run.all_series == {
+        "Loss": [(1, 0.65), (2, 0.25)]
+    }
+
+
 def test_the_steps_of_each_episode_are_a_metric():
     run = read("log.csv", "episode,return,steps\n1,2.5,13\n2,3.5,9\n").run
     assert run.all_series == {"return": [(1, 2.5), (2, 3.5)], "steps": [(1, 13), (2, 9)]}

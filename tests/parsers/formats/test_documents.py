@@ -145,3 +145,8 @@ def test_lists_of_values_are_named_by_the_documents_legend():
         "test AUC": [(0, 0.75), (1, 0.75)],
         "test Logloss": [(0, 0.25), (1, 1.25)],
     }
+
+
+def test_a_list_may_have_all_its_numbers_in_quotes():
+    text = '{\n"step": [5, 6, 7],\n"loss": ["2.50", "1.50", "0.50"]\n}'
+    assert read("loss.log", text).run.all_series == {"loss": [(5, 2.5), (6, 1.5), (7, 0.5)]}

@@ -6,9 +6,19 @@ from runtop.parsers.merging import merged
 from runtop.parsers.text.parser import TextParser
 
 NAMES = {
-    "loss": ["loss", "lm loss", "train/CrossEntropyLoss", "Cost", "l_pix", "train CE", "L1", "训练损失"],
-    "val_loss": ["eval_loss", "Loss/valid", "testloss"],
-    "lr": ["lr", "learning_rate", "L.r."],
+    "loss": [
+        "loss",
+        "lm loss",
+        "train/CrossEntropyLoss",
+        "Cost",
+        "l_pix",
+        "train CE",
+        "L1",
+        "cross ent",
+        "训练损失",
+    ],
+    "val_loss": ["eval_loss", "Loss/valid", "testloss", "loss_te", "va_loss"],
+    "lr": ["lr", "lr/te", "learning_rate", "L.r."],
     "grad_norm": ["gnorm", "grad norm", "norm"],
     "throughput": ["wps", "tok_s", "it/s", "Tokens per second", "samples_per_sec"],
     "step_time": ["dt", "ms/batch", "elapsed time per iteration", "timing_s/step"],
@@ -21,6 +31,7 @@ NAMES = {
         "Accurancy",
         "acuracy",
         "F-measure",
+        "nDCG@10",
     ],
     "reward": ["ep_rew_mean", "episodic_return"],
     None: [
@@ -98,6 +109,27 @@ def roles_in(log):
 def test_bare_splits_are_told_by_their_trend(counter, values, roles):
     log = "".join(f"{counter.format(n)} train {value} val 0.5\n" for n, value in enumerate(values, 1))
     assert roles_in(log) == dict(zip(("train", "val"), roles, strict=True))
+
+
+def test_a_vague_name_is_the_loss_if_it_falls():
+    falling, rising = (
+        "".join(f"iter {n}0 J = 0.{sign * n % 10}5\n" for n in range(1, 6)) for sign in (-1, 1)
+    )
+    assert (roles_in(falling), roles_in(rising)) == ({"J": "loss"}, {"J": None})
+
+
+def test_splits_that_rise_beside_a_loss_are_scores():
+    log = "".join(f"Epoch: {n}, Loss: 1.5, Train: 0.{n}, Val: 0.{n}\n" for n in (1, 2))
+    assert roles_in(log) == {"Loss": "loss", "Train": "accuracy", "Val": "accuracy"}
+
+
+def test_splits_need_no_counter():
+    log = "".join(f"Train:{9 - n}.5 | Val:3.5\n" for n in range(6))
+    assert roles_in(log) == {"Train": "loss", "Val": "val_loss"}
+
+
+def test_a_robots_speed_is_no_throughput():
+    assert role_of("speed", "m/s") is None
 
 
 def test_a_kind_of_error_stands_in_for_the_loss():

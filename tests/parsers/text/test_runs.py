@@ -223,3 +223,37 @@ def test_going_back_almost_to_the_start_is_a_new_run_unless_the_log_says_that_it
     assert steps_by_run(steps(1, 500, 1000, 10)) == {"": [1, 500, 1000], "2": [10]}
     log = steps(1, 500, 1000) + "Resuming from checkpoint step_9.pt\n" + steps(10)
     assert steps_by_run(log) == {"": [1, 500, 1000, 10]}
+
+
+def epochs(*numbers):
+    return lines(*(f"epoch {number} loss 1.{line}" for line, number in enumerate(numbers)))
+
+
+def test_a_first_line_that_comes_twice_is_two_launches_if_no_later_line_does():
+    assert steps_by_run(epochs(1, 1, 1, 2, 3, 4)) == {"": [1], "2": [1], "3": [1, 2, 3, 4]}
+    assert len(steps_by_run(epochs(1, 1, 2, 2, 3, 3, 4, 4))) == 1
+
+
+def test_an_error_after_a_false_start_goes_to_the_launch_that_had_it():
+    log = epochs(1, 1, 2) + "RuntimeError: CUDA out of memory.\n" + epochs(3, 4)
+    assert [len(run.notices) for run in read(log).runs.values()] == [0, 1]
+
+
+def test_the_first_epochs_heading_again_is_a_new_launch():
+    log = "".join(f"EPOCH {n}\n" + lines(*(f"loss: 0.{n}{k}" for k in range(4))) for n in (0, 0, 1))
+    assert [len(steps) for steps in steps_by_run(log).values()] == [4, 8]
+
+
+def test_short_launches_of_episodes_are_told_apart():
+    log = lines(*(f"episode {n} reward 1.{n} steps 200" for n in (1, 2, 1, 2, 3, 1, 2)))
+    assert [steps_of(run, "reward") for run in read(log).runs.values()] == [[1, 2], [1, 2, 3], [1, 2]]
+
+
+def test_the_first_stage_again_after_a_second_is_a_new_launch():
+    launch = epochs(1, 2, 3, 4) + lines(*(f"refining iteration {n} loss 0.{n}" for n in range(1, 6)))
+    assert len(read(launch * 2).runs) == 2
+
+
+def test_loops_after_the_training_start_no_run():
+    log = epochs(*range(1, 20)) + lines(*(f"step {n}0: drift=0.{n}" for n in (1, 2, 3) * 3))
+    assert steps_by_run(log) == {"": list(range(1, 20))}

@@ -1,5 +1,8 @@
 """Which lines belong to one series."""
 
+import pytest
+
+from tests.parsers.formats.outcome import read as read_file
 from tests.parsers.text.reading import lines, read, series_of, steps_of
 
 
@@ -58,3 +61,57 @@ def test_an_opening_number_that_counts_from_one_is_no_rank():
 def test_the_step_at_which_an_episode_ended_is_not_the_runs():
     log = (f"Episode {n} - Truncated at step 200. Reward: {n}.5" for n in range(1, 7))
     assert steps_of(read(lines(*log)).run, "Reward") == [1, 2, 3, 4, 5, 6]
+
+
+def test_an_evaluation_before_training_opens_the_series_that_trainings_lines_carry_on():
+    log = ["Epoch 0: val loss 2.5", *(f"Epoch {n}: loss 0.5, val loss 0.{n}" for n in (1, 2))]
+    assert series_of(*log)["val loss"] == [(0, 2.5), (1, 0.1), (2, 0.2)]
+
+
+def test_one_more_evaluation_at_the_end_is_a_fact_unless_training_goes_on():
+    log = lines(*(f"step {n} loss 1.5\ntest acc 0.{n}" for n in range(1, 8)), "test acc 0.55")
+    run = read(log).run
+    assert (steps_of(run, "test acc"), run.facts) == ([1, 2, 3, 4, 5, 6, 7], {"test acc": 0.55})
+    run = read(log + "step 8 loss 1.5\n").run
+    assert (run.series("test acc")[-2:], run.facts) == ([(7, 0.7), (7, 0.55)], {})
+
+
+def test_a_value_may_stand_under_its_name():
+    log = (f"Epoch {n}\nloss\n0.{n}\nTest loss:\ntensor(1.{n})" for n in (1, 2))
+    assert series_of(*log) == {"loss": [(1, 0.1), (2, 0.2)], "Test loss": [(1, 1.1), (2, 1.2)]}
+
+
+def test_an_announced_evaluation_may_print_just_as_training_does():
+    log = (f"Epoch {n}\nLoss: 0.{n}\nEvaluating\nLoss: 1.{n}" for n in (1, 2))
+    assert series_of(*log) == {"Loss": [(1, 0.1), (2, 0.2)], "val_Loss": [(1, 1.1), (2, 1.2)]}
+
+
+def test_losses_under_an_epochs_time_take_its_number():
+    log = (f"Epoch {n} of 9 took 3.{n}s\n  training loss: 0.{n}" for n in (1, 2, 3))
+    assert series_of(*log)["training loss"] == [(1, 0.1), (2, 0.2), (3, 0.3)]
+
+
+def test_steps_that_do_not_keep_rising_are_a_metric():
+    log = (f"iteration {n} loss 0.5 train_steps {steps}" for n, steps in enumerate((30, 30, 20, 30, 20), 1))
+    assert series_of(*log)["steps"] == [(1, 30), (2, 30), (3, 20), (4, 30), (5, 20)]
+
+
+@pytest.mark.parametrize("above", ["        Train | Valid", "  |----- TRAIN -----|----- VALID -----|"])
+def test_the_line_above_a_header_says_whose_its_columns_are(above):
+    series = series_of(above, "Epoch | Loss | Loss", "1 | 0.5 | 0.75", "2 | 0.25 | 0.5")
+    assert series == {"train Loss": [(1, 0.5), (2, 0.25)], "val Loss": [(1, 0.75), (2, 0.5)]}
+
+
+def test_columns_that_fit_are_read_beside_some_that_do_not():
+    rows = (f"{n}  0.1 | 0.{n}  0.5 |  9.5  |  0 hr 0{n} min" for n in (1, 2))
+    series = series_of("epoch  lr | loss  acc | Best of all | time", *rows)
+    assert (list(series), series["loss"]) == (["lr", "loss", "acc"], [(1, 0.1), (2, 0.2)])
+
+
+@pytest.mark.parametrize(
+    ("name", "slope", "count"), [("run.log", -1, 12), ("run.log", 1, 0), ("weights.txt", -1, 0)]
+)
+def test_bare_rows_are_read_only_in_a_log_and_only_if_they_fall(name, slope, count):
+    text = lines(*(f"{n * 10} {20 + slope * n}.5" for n in range(12)))
+    (run,) = read_file(name, text).runs.values()
+    assert (len(run.all_series.get("value", [])), run.facts) == (count, {})

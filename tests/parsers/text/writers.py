@@ -53,12 +53,34 @@ def uncounted(chance, step):
     return f"\x1b[32m损失\x1b[0m：{number(chance)}\r\n"
 
 
-WRITERS = (pairs, ranks, epochs, epoch_headings, json_lines, redraws, dicts_beside_a_bar, uncounted)
+def false_starts(chance, step):
+    lines = range(1 if step else chance.randint(1, 3))
+    return "".join(f"step {step} train {chance.random():.3f} val {number(chance)}\n" for _ in lines)
+
+
+def episodes(chance, step):
+    return f"episode {step} reward {number(chance)} steps {chance.randint(1, 200)}\n"
+
+
+WRITERS = (
+    pairs,
+    ranks,
+    epochs,
+    epoch_headings,
+    json_lines,
+    redraws,
+    dicts_beside_a_bar,
+    uncounted,
+    false_starts,
+    episodes,
+)
 INTERRUPTIONS = (
     "fetched object 9f3e2a for worker-3 in /data/part-7\n",
     "fetched nothing new from the other side\n",
     "val loss: 0.75\n",
     "Validation:\nloss: 0.5\n",
+    "test accuracy:\n0.5\n",
+    "val loss: 0.75\nval loss: 0.5\n",
     "Epoch 3 took 12.5s\n",
     "learning rate: 0.01\n",
     "model: small\nlayers: 4\n",

@@ -19,7 +19,9 @@ _SOURCE_CODE = pattern(
     r"|\([\w\x01-]{1,60}\): [A-Z]\w*(?:\x01\w*)?\(|\(\x01-\x01\): |\(\x01,\), \w+=)"
 )
 # Namespace(lr=0.1, ...) and Dropout(p=0.1) say how things were set up.
-_CALL = pattern(r"(?:^|[\s\x00:=])(?:[A-Z][\w\x01]{2,60}|dict)\(\w{1,60}=")
+_CALL = pattern(
+    r"(?:^|[\s\x00:=])(?!(?:Train|Val|Valid|Test|Dev|Eval)\()(?:[A-Z][\w\x01]{2,60}|dict)\(\w{1,60}="
+)
 _COMPARISON = pattern(r"[\w)\]] [=!]= [\w\x01]")
 _ASSIGNMENT = pattern(r"\s*[\w.\x01]{1,80} = [^=]*[*(\[#]")
 # Libraries' chatter: scikit-learn's report, the COCO tools' timings.

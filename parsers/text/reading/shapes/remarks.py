@@ -2,8 +2,10 @@
 
 import re
 
-from runtop.model.roles import is_training
-from runtop.parsers.text.reading.naming import scope_in
+from msgspec.structs import replace
+
+from runtop.model.roles import is_training, role_of
+from runtop.parsers.text.reading.naming import OUTCOMES, scope_in
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.shape import Shape
 from runtop.parsers.text.reading.sketch import BREAK, Sketch, pattern
@@ -18,6 +20,7 @@ _DURATION = pattern(r"\s*(?P<value><n>) ?(?P<unit>[a-z]{1,7})\s*")
 _PRINTED_LOSS = pattern(
     r"\s*(?:(?P<count>\x01):? +)?tensor\(\[?(?P<value><n>)\.?\]?, (?:device=\S+, )?grad_fn=\S+\)\s*"
 )
+_LONE_NAME = re.compile(r"\s*((?:[A-Za-z_]{1,20} ){0,2}[A-Za-z_]{1,20}) ?[:=]?\s*")  # its value may follow
 _ANNOUNCEMENT = re.compile(r"[^\W\d_]{1,20}(?: [^\W\d_]{1,20}){0,3} ?(?::|[.…]{0,6})")
 _FEWEST_SHAPES = 4
 
@@ -46,6 +49,8 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
         step = Counter(NUMBER, sketch.slot(printed.start("count"))) if printed["count"] else None
         loss = Field("loss", sketch.slot(printed.start("value")))
         return [Template("values", "remark", (loss,), step, weight=Weight.STRONG)]
+    if (lone := _LONE_NAME.fullmatch(text)) and role_of(lone[1]) in OUTCOMES and not prefix.is_logged:
+        return [replace(_announcement(text) or Template("announcement"), may_wrap=True)]
     if announced := _announcement(text):
         return [announced]
     heading = None if prefix.is_logged or text[:1].isspace() else _HEADING.fullmatch(text)

@@ -70,6 +70,11 @@ def read_span(sketch: Sketch, start: int, end: int, prefix: Prefix | None = None
         if _DECIMAL_COMMA.search(text, start, end):
             return Template(commas=Commas.DECIMAL)
         return Template("cells", "table", cells=cells, stamp=stamp, rank=rank)
+    return _header(sketch, pieces, start, end)
+
+
+def _header(sketch: Sketch, pieces: list[re.Match[str]], start: int, end: int) -> Template | None:
+    text = sketch.text
     if not all(
         _NAME.fullmatch(piece[0]) or piece[0] in ("%", "(%)", "#", "/", "(hh:mm:ss)") for piece in pieces
     ):
