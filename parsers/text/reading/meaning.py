@@ -34,6 +34,7 @@ _ASIDE_NAME = re.compile(
     re.IGNORECASE,
 )
 _OF_A_CONFIGURATION = re.compile(r"(?:cfg|config|conf|args|opts?|hparams|flags)\.\w", re.IGNORECASE)
+_OF_MEMORY = re.compile(r"size|mem|param|model|alloc|reserv|peak|us(?:age|ed)|gpu|ram|rss", re.IGNORECASE)
 _MARKS_OF_A_BEST = ("best", "new best")
 _AMBIGUOUS_COMMA = "the comma in a value such as 2,125 could be a decimal one, so the line is not read"
 _MOST_LOOSE_WORDS = {Weight.STRONG: 10, Weight.WEAK: 3}
@@ -51,6 +52,8 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
     _name_by_its_average(counting.others)
     pairs, loose = metrics_among(counting.others)
     loose += len(found.trail.split())
+    if not (counting.step or counting.epoch) and all(map(_is_a_files_size, pairs)):
+        pairs = []
     fields, is_evaluation = named(pairs, _opening_scope(prefix, found))
     if is_evaluation and not counting.step:
         label = _label(pairs, "")  # in full, since it may tell one benchmark from another
@@ -187,6 +190,11 @@ def _step_and_rank(counting: Counting, prefix: Prefix, weight: Weight) -> tuple[
 def _is_setting(name: str, value: str) -> bool:
     is_remark = name.lower() in _REMARKS or not value or value[0] in "=<"
     return is_tidy(name, most_words=4) and not is_remark and PROSE.isdisjoint(value.lower().split())
+
+
+def _is_a_files_size(pair: Pair) -> bool:
+    is_a_size = (pair.unit or "").endswith(("KB", "MB", "GB", "iB"))
+    return is_a_size and not (pair.is_explicit or _OF_MEMORY.search(pair.name))
 
 
 def _is_a_fact(pair: Pair) -> bool:

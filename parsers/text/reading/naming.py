@@ -174,7 +174,7 @@ def _name_of(pair: Pair, lead: str, earlier: list[Pair]) -> str:
         and (end := _AFTER_A_SENTENCE.search(name))
         and is_outcome(end[1])
     ):
-        return end[1]
+        return f"val {end[1]}" if scope_in(name) == "val" and not scope_in(end[1]) else end[1]
     if name.lower() in ("total", "overall") and any(
         map(_LOSSES.search, (lead, *(p.lead for p in earlier[-_MOST_TERMS:])))
     ):

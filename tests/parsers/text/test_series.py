@@ -115,3 +115,7 @@ def test_bare_rows_are_read_only_in_a_log_and_only_if_they_fall(name, slope, cou
     text = lines(*(f"{n * 10} {20 + slope * n}.5" for n in range(12)))
     (run,) = read_file(name, text).runs.values()
     assert (len(run.all_series.get("value", [])), run.facts) == (count, {})
+
+
+def test_the_size_of_a_download_is_no_fact():
+    assert read(lines("archive 4.5 MB", "peak memory 2.5 GB")).run.facts == {"peak memory (GB)": 2.5}

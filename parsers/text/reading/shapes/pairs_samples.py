@@ -169,6 +169,7 @@ SAMPLES: dict[str, dict[str, float]] = {
     "episode: 9; final reward (best): -11.5 (-2.5)": {"step": 9, "final reward": -11.5},
     "(4/60) Batch: 1.5s | Total: 1min | Loss: 0.5": {"step": 4, "Batch": 1.5, "Total": 1, "Loss": 0.5},
     "0epoch: 31  loss: 1.5": {"epoch": 31, "loss": 1.5},
+    "Epoch 2 evaluated with loss: 0.5": {"epoch": 2, "val loss": 0.5},
     "the 3rd epoch, the loss is 0.5": {"epoch": 3, "loss": 0.5},
     "4 th cost -> 0.5": {"step": 4, "cost": 0.5},
     "[epoch/iter]: [2/40], loss: 0.5": {"epoch": 2, "step": 40, "loss": 0.5},
