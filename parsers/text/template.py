@@ -95,6 +95,7 @@ class Template(Struct, frozen=True, cache_hash=True):
     stamp: Stamp | None = None
     rank: int | None = None  # a slot, until the library puts the rank itself here
     label: str = ""  # the words before the first value
+    caption: str = ""  # the first word before a bar
     logger: str = ""  # its name, where that tells training from evaluation
     weight: Weight = Weight.NONE
     is_evaluation: bool = False
@@ -107,6 +108,10 @@ class Template(Struct, frozen=True, cache_hash=True):
     may_wrap: bool = False  # it may go on in the next line
     commas: Commas = Commas.THOUSANDS
     problem: str = ""
+
+    @property
+    def is_counted(self) -> bool:
+        return self.step is not None or self.epoch is not None
 
     def __deepcopy__(self, memo: object) -> Self:
         return self

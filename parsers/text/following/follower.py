@@ -12,10 +12,12 @@ from runtop.parsers.text.following.false_starts import FalseStarts
 from runtop.parsers.text.following.interlude import Interlude
 from runtop.parsers.text.following.odometer import Turn
 from runtop.parsers.text.following.run import Run
-from runtop.parsers.text.following.stream import Key, Stream
+from runtop.parsers.text.following.stream import Key, Stream, key_of
 from runtop.parsers.text.following.titles import Titles, telling_setting
 from runtop.parsers.text.limits import MAX_HELD_ROWS, MAX_STEP
 from runtop.parsers.text.template import BATCH, Row, Template, Weight
+
+_BEATS_OF_A_LAUNCH = 2  # with no more, a heading may simply stand above each line
 
 
 class Follower:
@@ -28,7 +30,7 @@ class Follower:
         self._announcements = Announcements()
         self._interlude = Interlude()
         self._was_resumed = False
-        self._always_rose: Key | None = None  # an earlier run's pacer, whose counter never stood still
+        self._always_rose: set[Key] = set()  # kinds of line whose counter was never seen to stand still
         self._false_starts: FalseStarts | None = None
         self._has_weighed_starts = False
 
@@ -60,7 +62,7 @@ class Follower:
             self._announcements.note(row, pace)
         elif template.epoch:
             if _heads_an_epoch(template):
-                pace.note_heading(row)
+                self._take_heading(row)
         elif not template.step:
             self._take_facts(row)
 
@@ -92,6 +94,18 @@ class Follower:
             return False
         last = self.run.stream_for(row).odometer.last
         return not row.template.fields or (last is not None and last.counter > 0)
+
+    def _take_heading(self, row: Row) -> None:
+        pace, key = self.run.pace, key_of(row.template)
+        if pace.pacer is None and pace.repeats_its_first_heading(row):
+            self.run.admit_outcomes()
+        beats = pace.beats - pace.heading[1] if pace.heading and pace.repeats_its_first_heading(row) else 0
+        if beats > _BEATS_OF_A_LAUNCH or (beats and key in self._always_rose):
+            pace.began_again = pace.is_interrupted = True
+        elif beats and not self._has_weighed_starts:
+            self._false_starts = FalseStarts(key, row.position(), [row])
+            return
+        pace.note_heading(row)
 
     def _take_words(self, row: Row) -> None:
         if row.template.is_evaluation:
@@ -129,7 +143,7 @@ class Follower:
                 run.pace, row, turn, self._interlude, was_resumed=self._was_resumed
             )
             is_repeated = not is_afresh and restarts.repeats_its_only_line(run.pace, row)
-            if is_afresh or (is_repeated and stream.key == self._always_rose):
+            if is_afresh or (is_repeated and stream.key in self._always_rose):
                 self._begin_run([row])
                 return
             if is_repeated and not (self._has_weighed_starts or stream.is_bar):
@@ -168,7 +182,7 @@ class Follower:
         starts, self._false_starts, self._has_weighed_starts = self._false_starts, None, True
         assert starts
         if starts.were_launches:
-            self._always_rose = starts.key
+            self._always_rose.add(starts.key)
         for line in starts.held:
             if isinstance(line, Row):
                 self.take(line)
@@ -184,6 +198,8 @@ class Follower:
         if stream in interlude.streams or (stream.leads and interlude.rows):
             return True
         counter, first, pace = row.template.step, stream.odometer.first, self.run.pace
+        if counter is None and pace.is_back_at_its_first_epoch:
+            return True
         if counter is None and row.template.epoch and stream.key.is_evaluation:
             return row.count(row.template.epoch) == 0 and (pace.epoch or 0) > 1
         if counter is None or first is None or stream.is_local:
@@ -214,12 +230,14 @@ class Follower:
     def _begin_run(self, rows: list[Row]) -> None:
         earlier, opening = self.run, self._interlude.rows
         earlier.close()
-        self._always_rose = restarts.always_rose(earlier.pace) or self._always_rose
+        if key := restarts.always_rose(earlier.pace):
+            self._always_rose.add(key)
         self._runs += 1
         self._interlude, self._was_resumed = Interlude(), False
         self.run = run = Run(str(self._runs), earlier.no_counters)
         if earlier.pace.epoch in (0, 1):
             run.pace.epoch, run.pace.epochs = earlier.pace.epoch, earlier.pace.epochs
+            run.pace.heading = earlier.pace.heading and (earlier.pace.heading[0], 0)
         self._name_runs(earlier, opening, rows[0].line)
         self._done.append(earlier.drain())
         for row in sorted([*opening, *rows], key=lambda row: row.offset):

@@ -18,12 +18,16 @@ _HIGHEST_SCORE = 100
 def vague_field(template: Template) -> Field | None:
     """The first whose name leaves it to the values what it is."""
     names = () if _has_a_loss(template) else _VAGUE
-    vague = (
+    named = (
         field
         for field in template.fields
         if (is_a_bare_split(field.name) or " ".join(_subject(field.name)) in names)
     )
-    return next((field for field in vague if not (field.unit or is_validation(field.name))), None)
+    vague = [
+        field for field in named if not field.unit and (is_a_bare_split(field.name) or template.is_counted)
+    ]
+    held_out = (field for field in vague if is_a_bare_split(field.name) and len(template.fields) == 1)
+    return next((field for field in vague if not is_validation(field.name)), next(held_out, None))
 
 
 def values_of(field: Field, rows: list[Row]) -> list[float]:

@@ -9,7 +9,6 @@ from runtop.parsers.text.limits import MAX_STEP
 from runtop.parsers.text.template import BATCH, FRACTION, Row, Weight
 
 MARKS_KEPT = 16
-_BEATS_OF_A_LAUNCH = 2
 _NEAR_BYTES = 1000
 _STREAK_TO_TAKE_OVER, _LONGER_THAN_AN_INNER_LOOP = 3, 12
 
@@ -25,7 +24,7 @@ class Pace:
         self.epochs: float | None = None
         self.is_interrupted = False  # the job has ended, or printed its opening lines again
         self.began_again = False  # the first epoch's heading has come a second time
-        self._heading: tuple[Row, int] | None = None  # the first epoch's, and the beats before it
+        self.heading: tuple[Row, int] | None = None  # the first epoch's, and the beats before it
         self._epochs_of_beats: tuple[float | None, float | None] = None, None  # the first's and the last's
         self._marks: list[tuple[int, int]] = []  # the offsets and steps of the first beats
 
@@ -48,13 +47,15 @@ class Pace:
             first is not None and last is not None and self.epoch is not None and self.epoch <= first < last
         )
 
+    def repeats_its_first_heading(self, row: Row) -> bool:
+        """While the first epoch is still under way."""
+        if self.heading is None or self.epoch not in (0, 1):
+            return False
+        first = self.heading[0]
+        return row.template == first.template and row.position() == first.position() == [self.epoch]
+
     def note_heading(self, row: Row) -> None:
-        if self._heading is None:
-            self._heading = row, self.beats
-        first, beats = self._heading
-        is_the_same = row.template == first.template and row.position() == first.position() == [self.epoch]
-        if is_the_same and (self.epoch or 0) <= 1 and self.beats - beats > _BEATS_OF_A_LAUNCH:
-            self.began_again = self.is_interrupted = True
+        self.heading = self.heading or (row, self.beats)
         self.note_epoch(row)
 
     def note_epoch(self, row: Row) -> None:

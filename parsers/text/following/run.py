@@ -14,7 +14,7 @@ from runtop.parsers.text.following.placing import Placer, Span
 from runtop.parsers.text.following.recorder import Recorder
 from runtop.parsers.text.following.stream import Held, Key, Standing, Stream, key_of
 from runtop.parsers.text.limits import MAX_CANDIDATE_ROWS, MAX_CANDIDATES, MAX_HELD_ROWS, MAX_STREAMS
-from runtop.parsers.text.template import BARE, BATCH, NUMBER, Field, Row, Template
+from runtop.parsers.text.template import BARE, BATCH, NUMBER, Field, Row, Template, Weight
 
 _EARLY_LINES_KEPT = 8
 _STALE_LINES = 200
@@ -82,7 +82,7 @@ class Run:
     def stream_for(self, row: Row) -> Stream:
         key = self.key_of(row.template)
         counter = row.template.step
-        if counter and key.kind == "bare bar":
+        if counter and (key.kind == "bare bar" or (key.kind == "bar" and self._is_a_nested_bar(key, row))):
             key = key._replace(total=row.total(counter))
         elif counter and counter.total is not None and self._is_another_loop(self.streams.get(key), row):
             key = key._replace(total=row.total(counter), is_evaluation=True)
@@ -125,6 +125,12 @@ class Run:
             self.recorder.roles.note_trend([line.row for line in held])
             for line in held:
                 self.placer.place(stream, line)
+
+    def admit_outcomes(self) -> None:
+        """Those of the first epoch, which will get no second line in this run."""
+        for stream in list(self._candidates.values()):
+            if stream.weight is Weight.STRONG and not stream.key.counter and stream.held[0].epoch is not None:
+                self.admit(stream)
 
     def dismiss_settings(self) -> None:
         """A job that resumes prints its settings again, which must not make series of them."""
@@ -202,6 +208,17 @@ class Run:
         total = pace.total_steps(self.facts.epochs) or (0 if pace.is_derived else self.facts.total_steps or 0)
         step = pace.step or 0
         return max(total, step) if total and total + 1 >= step else 0
+
+    def _is_a_nested_bar(self, key: Key, row: Row) -> bool:
+        """It has a caption and a length of its own, and is drawn while another is under way."""
+        outer, counter = self.streams.get(key), row.template.step
+        if not (outer and outer.last and outer.odometer.last and counter):
+            return False
+        if row.total(counter) == outer.odometer.last.total:
+            return False
+        is_apart = row.template.caption != outer.last.template.caption and not self.pace.is_interrupted
+        is_known = key._replace(total=row.total(counter)) in self.streams
+        return is_known or (is_apart and admission.is_unfinished(outer.last))
 
     def _is_another_loop(self, stream: Stream | None, row: Row) -> bool:
         """A shorter loop within the epoch that prints just as training does is the evaluation."""

@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from runtop.model.roles import is_training, is_validation, role_of, vocabulary, words_of
 from runtop.parsers.counters import is_epoch, is_total_steps, step_rank
+from runtop.parsers.text.reading.counter_names import name_counters
 from runtop.parsers.text.reading.findings import Pair
 from runtop.parsers.text.reading.sketch import DECIMAL, generic
 from runtop.parsers.text.template import BATCH, FRACTION, NUMBER, Counter
@@ -30,7 +30,6 @@ _NOT_COUNTING = vocabulary(
     "micro decay save eval log logging ppo inner sub data avg average patience first start fps episode"
 )
 _OF_A_COUNTER = re.compile(r"(?:end|loss|accuracy|results?|summary) of $", re.IGNORECASE)
-_BOTH_COUNTERS = re.compile(r"\b(epoch) ?/ ?(iter|iteration|step|batch)$", re.IGNORECASE)
 _ROUNDS = vocabulary("round generation cycle")
 _OUTER_LOOPS = vocabulary("fold run trial seed gpu")
 _UNNAMED_RANK = 1000
@@ -52,11 +51,7 @@ def sort_out(pairs: list[Pair]) -> Counting:
     unnamed: list[Counter] = []
     lead = kind = ""
     opening = True
-    _name_both_counters(pairs)
-    _name_a_progress_report(pairs)
-    _name_the_epoch(pairs)
-    _name_the_batch(pairs)
-    _name_the_total(pairs)
+    name_counters(pairs)
     for pair in pairs:
         pair.lead = f"{lead} {pair.lead}".strip()
         opening |= pair.name.lower() == "batch" and kind == "epoch" and not counting.others[1:]
@@ -96,49 +91,6 @@ def sort_out(pairs: list[Pair]) -> Counting:
     _doubt_closing_steps(counting, pairs)
     _try_the_frames(counting)
     return counting
-
-
-def _name_both_counters(pairs: list[Pair]) -> None:
-    """As in `epoch/iter: 3/50`."""
-    first = pairs[0] if pairs else None
-    if first and first.total is not None and (both := _BOTH_COUNTERS.search(first.name or first.lead)):
-        pairs[:1] = Pair(both[1], first.slot, first.marker), Pair(both[2], first.total, first.marker)
-
-
-def _name_a_progress_report(pairs: list[Pair]) -> None:
-    """As in `2m 5s (500 10%) 2.5`: a count, its share of the whole, and the loss."""
-    if len(pairs) == 3 and not any(p.lead or p.total or (p.name and not p.name_follows) for p in pairs):
-        count, share, value = pairs
-        is_bare = value.is_decimal and (value.unit is None or value.unit.istitle())  # a sample may follow
-        if (count.unit, share.unit) == (None, "%") and is_bare and not count.is_decimal:
-            pairs[:] = Pair("step", count.slot, count.marker), Pair("loss", value.slot)
-
-
-def _name_the_epoch(pairs: list[Pair]) -> None:
-    """The 3 of `Train: 3 [50/900]`."""
-    if len(pairs) > 2 and pairs[1].is_bracketed and pairs[1].total is not None and not pairs[1].name:
-        first = pairs[0]
-        if first.name.lower() in ("train", "training") and not first.is_decimal:
-            first.name = f"{first.name} epoch"
-
-
-def _name_the_batch(pairs: list[Pair]) -> None:
-    """The 3 of `Train 3, loss: 0.5`, which may as well be an epoch."""
-    if len(pairs) > 1 and role_of(generic(pairs[1].name)) == "loss" and not pairs[1].lead:
-        first = pairs[0]
-        if first.name.lower() in ("train", "test", "val") and not (first.is_decimal or first.is_explicit):
-            first.name = f"{first.name} batch"
-
-
-def _name_the_total(pairs: list[Pair]) -> None:
-    """The 900 of `step: 5 (total: 900)`."""
-    for count, total in pairwise(pairs):
-        if (
-            total.name.lower() == "total"
-            and not (total.is_decimal or total.lead or total.unit or count.is_decimal)
-            and step_rank(count.name) is not None
-        ):
-            total.name = "total steps"
 
 
 def _closes_with_a_count(pairs: list[Pair]) -> bool:
@@ -228,7 +180,9 @@ def _kind_of(pair: Pair, *, opening: bool, more: bool) -> tuple[str, int, str]:
     for before, own in _endings(name):
         if not is_whole and role_of(before):
             break  # learning rate for this epoch: 0.1
-        if is_epoch(own) or (own.lower() in _EPOCH_WORDS and is_whole and opening):
+        if is_epoch(own) or (
+            own.lower() in _EPOCH_WORDS and is_whole and (opening or pair.total is not None)
+        ):
             is_setting = own.lower() == "epochs" and not pair.total and not (opening and more)
             return ("", 0, "") if is_setting else ("epoch", 0, before)
         if (rank := _rank(own, first=opening and is_whole)) is not None:

@@ -4,17 +4,17 @@ from runtop.parsers.text.reading.sketch import Sketch, pattern
 
 _WRAPPER = pattern(
     r"\b(?:(?:np|numpy|jnp|torch|tf)\.)?(?:[tT]ensor|(?:Device)?[aA]rray|b?float\x01?|u?int\x01?)"
-    r"\(\[?(?= *<n>\.?\]?[,)](?! *<n>))"
+    r"\(\[{0,2}(?= *<n>\.?\]{0,2}[,)](?! *<n>))"
     r"|<?(?:tf\.)?Tensor[(:] ?shape=.{0,120}?(?:numpy=|stop_gradient=\w+, *\[?)(?=<n>[\])>])"
     r"|\x01 ?%\[[*=#>.-]{4,200}\](?=<d>)"  # a bar between a name and its value
-    r"|(?<=<n>)\.?\]?"
+    r"|(?<=<n>)\.?\]{0,2}"
     r"(?:, ?(?:device|dtype|grad_fn|requires_grad|shape|weak_type)=(?:\(\)|[^,()]{1,60})){1,4}\)"
 )
 # What a scheduler says round the rate that it has set.
 _RATE_IS_SET = pattern(
     r"(?i)(?:\b(?:\w{0,30}scheduler )?(?:set|adjust|reduc|decay|decreas|chang|updat)[a-z]{0,4} (?:the )?)?"
     r"\b(?P<name>learning[ _]rate|lr)(?: is| was| has been)?(?: [a-z]{1,9}ed| set)?(?: of group \x01)?"
-    r"(?: from <n>)? (?:to|as)(?=:? +<d>)"
+    r"(?:(?: from <n>)? (?:to|as)|:? <d> ?-+>)(?=:? +<d>)"
 )
 _NAMES_AND_VALUES_IN_A_ROW = pattern(r"[\s\x00]*+(?:[A-Za-z][\w /]{0,40}, <n>(?:, |,? *$)){2,}")
 _AFTER_A_NAME = pattern(r",(?= <n>)")
@@ -32,7 +32,7 @@ _NOISE = pattern(
     r"|\x01 ?m(?:in)?[: ]?<n> ?s(?:ec)?\b"  # 3m 4s
     r"|(?:(?:Step|Tot): )?\x01s\x01ms\b|(?<=\]  )Step: \x01m?s \| Tot: (?:\x01m?s?){1,2}"
     r"|\[[=#█>-][=#█>. -]{8,200}\]|\[=\]"  # a home-made bar
-    r"|(?<=[\s(])[Bb]est:? <d>%? (?:@|at) ?(?:(?:epoch|iter|step) <i>|<i> (?:epoch|iter|step))"
+    r"|(?<=[\s(])(?:prev )?[Bb]est:? <d>%? (?:@|at|in) ?(?:(?:epoch|iter|step) <i>|<i> (?:epoch|iter|step))"
     r"|\bcuda:\x01|\x01x[\x01-\x05a-f]+"
 )
 
@@ -44,7 +44,7 @@ def without_noise(sketch: Sketch) -> None:
         sketch.rub_out_all(_AFTER_A_NAME, "=")
     if _PRINTED_TUPLE.fullmatch(sketch.text):
         sketch.rub_out_all(_AFTER_A_STRING, " ")
-    if " to" in sketch.text or " as" in sketch.text:
+    if " to" in sketch.text or " as" in sketch.text or "->" in sketch.text:
         for found in _RATE_IS_SET.finditer(sketch.text):
             sketch.rub_out(found.start(), found.start("name"), " ")
             sketch.rub_out(found.end("name"), found.end(), " ")

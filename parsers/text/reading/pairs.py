@@ -16,6 +16,7 @@ _AN_AVERAGE = re.compile(r"(?:avg|average|mean|ema|smoothed|raw|best|max|min|std
 _TWO_NAMES = re.compile(r"(\w+(?: \w+){0,2}) ?\((\w+)\)")  # as in `time (data): 0.5 (0.1)`
 _LONG_LIST = 8  # it has a value for each class or each epoch, and the first stands for nothing
 _BEFORE_A_VALUE = vocabulary("with and got achieved reached has had")
+_RATES = vocabulary("sps fps tps wps ips")
 _LINKS = vocabulary("of over on for across")
 _COUNTED_UNITS = {
     **dict.fromkeys(("epoch", "轮", "个epoch", "轮训练"), "epoch"),
@@ -251,7 +252,7 @@ class _Scanner:
         )
         if counted and (pair.total is not None or counted[0].strip() == counted[1]):  # not so `10 epochs`
             self._at, pair.name = counted.end(), counted[1]
-        elif pair.unit and "/" in pair.unit:
+        elif pair.unit and ("/" in pair.unit or pair.unit.lower() in _RATES):
             pair.unit = f"items{pair.unit}" if pair.unit[0] == "/" else pair.unit
             pair.name, pair.name_follows = pair.unit, True
         elif not pair.is_bracketed and pair.total is None:

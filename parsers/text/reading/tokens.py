@@ -7,7 +7,7 @@ from runtop.parsers.text.reading.sketch import pattern
 _LETTER = r"[^\W\d]"
 _WORD = (
     r"(?i:epoch|(?:train_|global_)?step|iter|iteration|batch|ep|e(?=\x01[ :/]))_?(?=<i>(?![\w.]))"  # Epoch3
-    r"|[|‖]{1,2}[\w∇]{1,12}[|‖]{1,2}(?= ?[:=])"  # a norm
+    r"|[|‖]{1,2}[\w∇]{1,12}[|‖]{1,2}(?= ?[:=]|(?<=g[|‖]) <d>)"  # a norm
     r"|(?i:loss|acc|accuracy|lr|lrate)-?(?=<d>(?![\w:=]))"  # loss0.53
     rf"|(?:(?i:top) (?=\x01 ?[:=A-Za-z]|\x01 <d>)|\x01(?=[dD][_ ]?[lL]oss)|{_LETTER})"  # top 5, 3D loss
     r"(?:\w|(?<=[A-Za-z_@./ ^-])<x>|[./@+'&^-](?=\w|<x>)"
@@ -24,7 +24,8 @@ TOKEN = pattern(
 
 # After a name.
 QUALIFIER = pattern(  # the (ms) of `time (ms): 5`
-    r"[\[(](?:[^\s()\[\]:=,|\x00-\x05][^()\[\]:=,|\x00]{0,30}|(?<=\w\()<n>|(?i:iou|thr\w*|k)=<n>)[\])]"
+    r"[\[(](?:[^\s()\[\]:=,|\x00-\x05][^()\[\]:=,|\x00]{0,30}"
+    r"|(?<=\w\()<n>(?:[ -]?[a-z]{1,8}(?=\)[:=]))?|(?i:iou|thr\w*|k)=<n>)[\])]"
     r"(?= ?[:=]| +\[? *<n>| \w+ ?[:=])"
 )
 NUMBER_VALUE = pattern(r"[\[({\"'$~≈ ]*\+?<n>")

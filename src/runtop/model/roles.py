@@ -33,6 +33,7 @@ _FOREIGN = re.compile("|".join(_SPELLED_OUT), re.IGNORECASE)
 _RUN_TOGETHER = re.compile(
     r"(train|valid|val|test|eval|avg|total|mean|grad|learning|batch)(loss|acc|accuracy|norm|rate|time)"
 )
+_KIND_OF_LOSS = re.compile(r"(?!m?logloss|vloss)([a-z]{2,10})(loss)")
 _ABBREVIATIONS = {
     "trl": ("train", "loss"),
     "tel": ("val", "loss"),
@@ -55,16 +56,16 @@ _NOT_A_LOSS = vocabulary(
 _SCORES = vocabulary(
     "acc accuracy accu acy accy accs accuracies auc auroc auprc aupr aucpr prauc rocauc map mar ap "
     "bleu sacrebleu rouge chrf cider meteor iou miou fwiou giou ciou macc mdice dice dsc jaccard "
-    "prec precision recall sensitivity specificity hmean fscore fmeasure kappa qwk uar mcc em pck pckh "
+    "prec precision precison recall sensitivity specificity hmean fscore fmeasure kappa qwk uar mcc em "
     "psnr ssim pesq stoi ndcg mrr srcc srocc plcc spearman spearmanr pearson pearsonr corrcoef nmi ari "
-    "hella hellaswag mmlu"
+    "pcc kendall pck pckh hella hellaswag mmlu"
 )
 _LOSS_TERM = re.compile(r"[lL]_[a-z]\w*|L1|learn")
 _SCORE_PHRASE = re.compile(
     r"\b(?:f 1|fb 1|f (?:score|measure)|(?:ents|cats|sents|spans sc) [fpr]|[ul]as"
     r"|top \d+|exact match|pass \d+|r 2)\b"
 )
-_RETRIEVAL = re.compile(r"(?<![a-z])(?:R@|Rank-|Hits?@|HR@)\d", re.IGNORECASE)
+_RETRIEVAL = re.compile(r"(?<![a-z])(?:R@|Rank-|Hits?@|HR@|Pre?@)\d", re.IGNORECASE)
 _NOT_A_SCORE = vocabulary("loss err error time steps grad threshold thr mixed best norm std")
 _MISSPELT_ACCURACY = re.compile(r"ac+u?r+[a-z]{0,3}(?:cy|cc|ry|acy)|accuarc?y|accur")
 _LR = re.compile(
@@ -103,7 +104,7 @@ def words_of(name: str) -> tuple[str, ...]:
         name = _FOREIGN.sub(lambda found: f" {_SPELLED_OUT.get(found[0].lower(), '')} ", name)
     words: list[str] = []
     for word in map(str.lower, _WORD.findall(name)):
-        parts = _RUN_TOGETHER.fullmatch(word)
+        parts = _RUN_TOGETHER.fullmatch(word) or _KIND_OF_LOSS.fullmatch(word)
         words += parts.groups() if parts else _ABBREVIATIONS.get(word, (word,))
     if len(words) == 2 and not {"loss", "acc"}.isdisjoint(words):
         return tuple(_SHORT_SPLITS.get(word, word) for word in words)
@@ -139,7 +140,9 @@ def role_of(name: str, unit: str | None = None) -> Role | None:
     if not {"reward", "rewards", "rew", "return", "returns"}.isdisjoint(words):
         return (
             "reward"
-            if {"std", "min", "max", "best", "scale", "code", "time", "timing"}.isdisjoint(words)
+            if {"std", "min", "max", "best", "scale", "code", "time", "timing", "counter", "cfg"}.isdisjoint(
+                words
+            )
             else None
         )
     is_score = not _SCORES.isdisjoint(words) or (held_out and "score" in words)
@@ -170,6 +173,11 @@ def _role_in_training(name: str, phrase: str, unit: str | None) -> Role | None:
         if is_rate and not is_duration and "loss" not in phrase and not phrase.startswith("throughput total")
         else None
     )
+
+
+def is_a_whole_loss(name: str) -> bool:
+    """Rather than one of its terms."""
+    return (_PLAIN | _TOTAL | _HELD_OUT).issuperset(words_of(name))
 
 
 def choose_main_loss(counts: Mapping[str, int]) -> str | None:

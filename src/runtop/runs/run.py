@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from runtop.model.batch import Format
 from runtop.model.kinds import Fact, Role
-from runtop.model.roles import choose_main_loss, series_key
+from runtop.model.roles import choose_main_loss, is_a_whole_loss, series_key
 from runtop.runs import attempts, kinship
 from runtop.runs.merged import Holder, MergedSeries, Misaligned
 from runtop.runs.series import Series
@@ -99,7 +99,11 @@ class Run:
         """By name, the most important first, each from the lowest rank that logs it."""
         merged = [self._merge(key, ranks[min(ranks)]) for key, ranks in self.by_rank.items()]
         merged.sort(
-            key=lambda series: (_ROLE_ORDER.index(series.role), series.from_bar and series.role != "loss")
+            key=lambda series: (
+                _ROLE_ORDER.index(series.role),
+                series.from_bar and series.role != "loss",
+                series.role == "val_loss" and not is_a_whole_loss(series.name),
+            )
         )
         by_name: dict[str, MergedSeries] = {}
         for series in merged:

@@ -15,6 +15,7 @@ NAMES = {
         "train CE",
         "L1",
         "cross ent",
+        "preloss",
         "训练损失",
     ],
     "val_loss": ["eval_loss", "Loss/valid", "testloss", "loss_te", "va_loss"],
@@ -121,6 +122,11 @@ def test_a_vague_name_is_the_loss_if_it_falls():
 def test_splits_that_rise_beside_a_loss_are_scores():
     log = "".join(f"Epoch: {n}, Loss: 1.5, Train: 0.{n}, Val: 0.{n}\n" for n in (1, 2))
     assert roles_in(log) == {"Loss": "loss", "Train": "accuracy", "Val": "accuracy"}
+
+
+def test_a_bare_val_that_falls_is_a_loss():
+    log = "".join(f"it {n}0 loss 2.5\nit {n}0 VAL {9 - n}.5\n" for n in range(1, 6))
+    assert roles_in(log) == {"loss": "loss", "VAL": "val_loss"}
 
 
 def test_splits_need_no_counter():

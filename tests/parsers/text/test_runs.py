@@ -257,3 +257,22 @@ def test_the_first_stage_again_after_a_second_is_a_new_launch():
 def test_loops_after_the_training_start_no_run():
     log = epochs(*range(1, 20)) + lines(*(f"step {n}0: drift=0.{n}" for n in (1, 2, 3) * 3))
     assert steps_by_run(log) == {"": list(range(1, 20))}
+
+
+def test_launches_of_one_epoch_are_told_from_a_heading_above_every_line():
+    def log(*numbers):
+        return lines(*(f"Epoch {number}/9\n- loss: 1.{line}" for line, number in enumerate(numbers)))
+
+    assert steps_by_run(log(1, 1, 1, 2, 3, 4)) == {"": [1], "2": [1], "3": [1, 2, 3, 4]}
+    assert len(steps_by_run(log(1, 1, 1, 2, 2, 2, 3, 3, 3))) == 1
+
+
+def test_what_a_new_launch_prints_before_its_first_loss_goes_with_it():
+    log = lines(*(f"Epoch {n}/4\nlr: 0.{n}\nloss: 1.{n}" for n in (1, 2, 3, 4) * 2))
+    assert [steps_of(run, "lr") for run in read(log).runs.values()] == [[1, 2, 3, 4]] * 2
+
+
+def test_a_bar_within_a_bar_starts_no_run():
+    inner = "".join(bar(n, 40, label="Epoch: ") for n in (0, 20, 40))
+    log = "".join(bar(n, 9, f", loss=1.{n}", "Training: ") + "\n" + inner + "\n" for n in range(1, 5))
+    assert steps_by_run(log) == {"": [1, 2, 3, 4]}

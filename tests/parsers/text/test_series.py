@@ -119,3 +119,8 @@ def test_bare_rows_are_read_only_in_a_log_and_only_if_they_fall(name, slope, cou
 
 def test_the_size_of_a_download_is_no_fact():
     assert read(lines("archive 4.5 MB", "peak memory 2.5 GB")).run.facts == {"peak memory (GB)": 2.5}
+
+
+def test_a_unit_may_stand_apart_in_a_row():
+    series = series_of("Epoch   Loss   Time", "1   0.5   3.5 s", "2   0.25   3.25 s")
+    assert series == {"Loss": [(1, 0.5), (2, 0.25)], "Time": [(1, 3.5), (2, 3.25)]}

@@ -130,6 +130,7 @@ def _read_bar(sketch: Sketch, prefix: Prefix, bar: re.Match[str]) -> list[Templa
         kind="bar",
         shape="bar",
         label="",
+        caption=label.partition(" ")[0],
         logger="",
         settings=(),
         is_evaluation=is_evaluation,

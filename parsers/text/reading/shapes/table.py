@@ -30,6 +30,7 @@ SPLITS_ABOVE = "splits"  # the label of a line that says whose the columns of th
 _LIST = re.compile(r"\[[^\]]*\]")
 # Of rows about the whole model.
 SUBJECTS = vocabulary("all train training trn val valid validation dev eval test tst mean total")
+_SPACED_UNITS = vocabulary("% ms s sec min MB GB MiB GiB dB")
 _MOST_COLUMNS = 200
 
 
@@ -109,6 +110,8 @@ def _cells(sketch: Sketch, pieces: list[re.Match[str]]) -> tuple[Cell, ...]:
             total = sketch.slot(value.start("total")) if value["total"] else None
             slot = sketch.slot(value.start("number"))
             cells.append(Cell(value["unit"] or "", slot, total, value["number"] == DECIMAL, bay=bay))
+        elif piece[0] in _SPACED_UNITS and cells and cells[-1].slot is not None and not cells[-1].text:
+            cells[-1] = cells[-1]._replace(text=piece[0])
         elif piece[0] != "log":  # the second word of "No log"
             is_word = not _BLANK.fullmatch(piece[0])
             words += is_word

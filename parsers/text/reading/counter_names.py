@@ -1,0 +1,80 @@
+"""Gives the usual names to counters that only their place in the line shows to be ones."""
+
+import re
+from itertools import pairwise
+
+from runtop.model.roles import role_of, vocabulary
+from runtop.parsers.counters import is_epoch, step_rank
+from runtop.parsers.text.reading.findings import Pair
+from runtop.parsers.text.reading.sketch import generic
+from runtop.parsers.text.template import BATCH
+
+_BOTH_COUNTERS = re.compile(r"\b(epoch) ?/ ?(iter|iteration|step|batch)$", re.IGNORECASE)
+_NO_BATCHES = vocabulary(
+    "fold run trial seed gpu correct patience client task stage phase model update updates episode it itr"
+)
+
+
+def name_counters(pairs: list[Pair]) -> None:
+    _name_both_counters(pairs)
+    _name_a_progress_report(pairs)
+    _name_the_epoch(pairs)
+    _name_the_batch(pairs)
+    _name_what_follows_the_epoch(pairs)
+    _name_the_total(pairs)
+
+
+def _name_both_counters(pairs: list[Pair]) -> None:
+    """As in `epoch/iter: 3/50`."""
+    first = pairs[0] if pairs else None
+    if first and first.total is not None and (both := _BOTH_COUNTERS.search(first.name or first.lead)):
+        pairs[:1] = Pair(both[1], first.slot, first.marker), Pair(both[2], first.total, first.marker)
+
+
+def _name_a_progress_report(pairs: list[Pair]) -> None:
+    """As in `2m 5s (500 10%) 2.5`: a count, its share of the whole, and the loss."""
+    if len(pairs) == 3 and not any(p.lead or p.total or (p.name and not p.name_follows) for p in pairs):
+        count, share, value = pairs
+        is_bare = value.is_decimal and (value.unit is None or value.unit.istitle())  # a sample may follow
+        if (count.unit, share.unit) == (None, "%") and is_bare and not count.is_decimal:
+            pairs[:] = Pair("step", count.slot, count.marker), Pair("loss", value.slot)
+
+
+def _name_the_epoch(pairs: list[Pair]) -> None:
+    """The 3 of `Train: 3 [50/900]`."""
+    if len(pairs) > 2 and pairs[1].is_bracketed and pairs[1].total is not None and not pairs[1].name:
+        first = pairs[0]
+        if first.name.lower() in ("train", "training") and not first.is_decimal:
+            first.name = f"{first.name} epoch"
+
+
+def _name_the_batch(pairs: list[Pair]) -> None:
+    """The 3 of `Train 3, loss: 0.5`, which may as well be an epoch."""
+    if len(pairs) > 1 and role_of(generic(pairs[1].name)) == "loss" and not pairs[1].lead:
+        first = pairs[0]
+        if first.name.lower() in ("train", "test", "val") and not (first.is_decimal or first.is_explicit):
+            first.name = f"{first.name} batch"
+
+
+def _name_what_follows_the_epoch(pairs: list[Pair]) -> None:
+    """The 20 of `epoch 1 dl: 20/300 loss: 0.5`, under a name that is not known for a counter."""
+    if (
+        len(pairs) > 2
+        and is_epoch(pairs[0].name.rpartition(" ")[2])
+        and role_of(generic(pairs[2].name)) == "loss"
+    ):
+        count, name = pairs[1], generic(pairs[1].name)
+        is_unknown = not role_of(name) and step_rank(name) is None and name.lower() not in _NO_BATCHES
+        if name.isalpha() and is_unknown and count.total is not None and not count.is_decimal:
+            count.name = BATCH
+
+
+def _name_the_total(pairs: list[Pair]) -> None:
+    """The 900 of `step: 5 (total: 900)`."""
+    for count, total in pairwise(pairs):
+        if (
+            total.name.lower() == "total"
+            and not (total.is_decimal or total.lead or total.unit or count.is_decimal)
+            and step_rank(count.name) is not None
+        ):
+            total.name = "total steps"
