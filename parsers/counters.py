@@ -32,7 +32,10 @@ _STEP_NAMES = (
     "batch idx",
 )
 _STEP_RANK = {name: rank for rank, name in enumerate(_STEP_NAMES)}
-_EPOCH_NAMES = frozenset({"epoch", "epochs", "train epoch", "ep", "epo", "epch", "época", "epoca", "эпоха"})
+_EPOCH_NAMES = frozenset(
+    {"epoch", "epochs", "train epoch", "ep", "epo", "epch", "época", "epoca", "эпоха", "i epoch", "cur epoch"}
+    | {f"epoch {index}" for index in ("num", "number", "no", "id", "idx", "index", "i")}
+)
 _TOTAL_NAMES = frozenset(
     {
         "total steps",

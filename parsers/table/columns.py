@@ -26,7 +26,8 @@ _TIME_NAMES = (
 # Counters that are the step only when nothing surer is there.
 _LOOSE_STEP_NAMES = (
     "timesteps", "timestep", "env steps", "env step", "total frames", "frame", "frames", "update", "updates",
-    "iterations", "it", "itr", "episode", "episodes", "generation",
+    "iterations", "it", "itr", "episode", "episodes", "episode id", "episode num",
+    "episode idx", "generation",
 )  # fmt: skip
 _SPLIT_NAMES = ("split", "phase", "mode", "stage", "set", "subset")
 _METRIC_NAMES = ("metric", "metric name", "tag", "key", "name", "variable")

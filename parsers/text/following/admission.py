@@ -5,16 +5,17 @@ from itertools import pairwise
 from runtop.model.roles import is_validation, role_of, words_of
 from runtop.parsers.text.following.implied_roles import vague_field
 from runtop.parsers.text.following.pace import Pace
-from runtop.parsers.text.following.stream import Standing, Stream
+from runtop.parsers.text.following.stream import Held, Standing, Stream
 from runtop.parsers.text.reading.naming import is_a_bare_split, scope_in
-from runtop.parsers.text.template import BARE, BATCH, NUMBER, Row, Template, Weight
+from runtop.parsers.text.template import BATCH, NUMBER, Row, Template, Weight
 
+BARE_ROWS = 10
 _LONG_BAR_SECONDS = 120
 _FASTEST_TRAINING = 1000  # steps a second; a faster bar counts bytes or rows
 _LINES_WITHOUT_A_PACER = 20
 _EPOCHS_WITHOUT_A_PACER = 4
 _LINES_FOR_A_TREND = 6
-_BARE_ROWS = 8
+_RISES_IN_A_CURVE = 2
 _RISES_PAST_DOUBT = 16
 _TIMES_UNLIKE_RELAUNCHES = 16
 
@@ -27,8 +28,6 @@ def is_admitted(stream: Stream, pace: Pace) -> bool:
     if newest.template.shape == "pattern" or key.kind == "carried":
         return True
     if key.counter == NUMBER:
-        if newest.template.shape == BARE:
-            return pace.pacer is None and _looks_like_a_curve(stream)
         names_a_split = any(scope_in(field.name) for field in newest.template.fields)
         return _keeps_rising(stream) and bool(_has_a_role(newest) or newest.template.episode or names_a_split)
     if stream.weight is Weight.STRONG:
@@ -43,6 +42,25 @@ def is_admitted(stream: Stream, pace: Pace) -> bool:
 def looks_like_training(template: Template) -> bool:
     roles = [role_of(field.name, field.unit) for field in template.fields]
     return template.weight is Weight.STRONG and "loss" in roles and len(roles) > 2 and not template.settings
+
+
+def looks_like_a_curve(stream: Stream) -> bool:
+    """Rows with no names at all: evenly spaced, and with a first value that falls."""
+    rows = [line.row for line in stream.held]
+    gaps = rises_of(stream) or [later.line - earlier.line for earlier, later in pairwise(rows)]
+    values, half = [row.measures()[0] for row in rows], len(rows) // 2
+    falls = min(values) > 0 and max(values[-half:]) < sum(values[:half]) / half
+    if not rows[0].template.step:  # it could as well be a printed matrix
+        falls &= sum(later >= earlier for earlier, later in pairwise(values)) <= _RISES_IN_A_CURVE
+    return falls and min(gaps) > 0 and len(set(gaps[1:])) == 1
+
+
+def opens_with_a_setting(held: list[Held]) -> bool:
+    """`lr: 0.1`, some way above the lines that begin alike and go on to a loss."""
+    if len(held) < 2 or held[0][1:] != (None, None) or held[0].row.template.is_counted:
+        return False
+    first, second = (line.row.template for line in held[:2])
+    return len(first.fields) == 1 and first.weight < second.weight and len(second.fields) > 1
 
 
 def rises_of(stream: Stream) -> list[float]:
@@ -77,15 +95,6 @@ def _keeps_rising(stream: Stream) -> bool:
     is_doubtful = falls_of(stream) or may_be_ranks or template.episode or comes_last
     needed = _RISES_PAST_DOUBT if is_doubtful else 2
     return len(rises) >= needed and min(rises[-needed:]) > 0
-
-
-def _looks_like_a_curve(stream: Stream) -> bool:
-    """Rows with no names at all: an even count, and a first value that falls."""
-    rises = rises_of(stream)
-    if len(rises) < _BARE_ROWS or min(rises) <= 0 or len(set(rises[1:])) > 1:
-        return False
-    first, *later = (line.row.measures()[0] for line in stream.held)
-    return sum(later) / len(later) < first
 
 
 def _first_count(stream: Stream) -> float | None:
@@ -141,7 +150,7 @@ def _keeps_time(stream: Stream, pace: Pace) -> bool:
             is_each_epochs
             or _opens_with_a_count(stream)
             or (len(held) >= _LINES_FOR_A_TREND and _compares_splits(held[-1].row))
-            or (len(held) >= _LINES_WITHOUT_A_PACER and is_a_speed)
+            or (len(held) >= _LINES_WITHOUT_A_PACER and (is_a_speed or _has_averages(held[-1].row)))
         ) and _changed(stream)
     if sum(line[1:] == (None, None) for line in held) > 1 and not _changed(stream):
         return False  # printed at each of several launches
@@ -149,6 +158,11 @@ def _keeps_time(stream: Stream, pace: Pace) -> bool:
     return len(steps) >= (3 if _changed(stream) else _TIMES_UNLIKE_RELAUNCHES) or (
         has_a_role and len(steps - {None}) >= 2
     )
+
+
+def _has_averages(row: Row) -> bool:
+    """Several, under names too short to give a role."""
+    return sum(words_of(field.name)[:1] in (("avg",), ("mean",)) for field in row.template.fields) > 2
 
 
 def _compares_splits(row: Row) -> bool:

@@ -30,6 +30,9 @@ class Announcements:
         self._is_a_heading = row.template.kind == "heading" or row.template.label.endswith(_HEADINGS)
         self._taken, self._epoch = set(), pace.epoch
 
+    def forget(self) -> None:
+        self._scope = ""
+
     def applied_to(self, row: Row, run: Run) -> Row:
         template = row.template
         if template.is_evaluation and template.step and template.step.name == BATCH:

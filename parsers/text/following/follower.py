@@ -97,6 +97,7 @@ class Follower:
 
     def _take_heading(self, row: Row) -> None:
         pace, key = self.run.pace, key_of(row.template)
+        self._announcements.forget()
         if pace.pacer is None and pace.repeats_its_first_heading(row):
             self.run.admit_outcomes()
         beats = pace.beats - pace.heading[1] if pace.heading and pace.repeats_its_first_heading(row) else 0

@@ -3,8 +3,8 @@
 from runtop.model.kinds import Role
 from runtop.model.roles import is_training, is_validation, role_of, vocabulary, words_of
 from runtop.parsers.text.following.stream import Key
-from runtop.parsers.text.reading.naming import are_f_scores, is_a_bare_split
-from runtop.parsers.text.template import Field, Row, Template
+from runtop.parsers.text.reading.naming import F_SCORES, are_f_scores, is_a_bare_split
+from runtop.parsers.text.template import BARE, Field, Row, Template
 
 # What training lowers, where it prints nothing called a loss.
 _STAND_INS = vocabulary("ppl perplexity bpc bpb mae rms error err box mlm clm")
@@ -18,14 +18,13 @@ _HIGHEST_SCORE = 100
 def vague_field(template: Template) -> Field | None:
     """The first whose name leaves it to the values what it is."""
     names = () if _has_a_loss(template) else _VAGUE
+    is_paced = template.is_counted or template.shape == BARE
     named = (
         field
         for field in template.fields
         if (is_a_bare_split(field.name) or " ".join(_subject(field.name)) in names)
     )
-    vague = [
-        field for field in named if not field.unit and (is_a_bare_split(field.name) or template.is_counted)
-    ]
+    vague = [field for field in named if not field.unit and (is_a_bare_split(field.name) or is_paced)]
     held_out = (field for field in vague if is_a_bare_split(field.name) and len(template.fields) == 1)
     return next((field for field in vague if not is_validation(field.name)), next(held_out, None))
 
@@ -76,7 +75,7 @@ class ImpliedRoles:
             return "lr"
         if key.has_epoch and words == ["score"]:
             return "accuracy"
-        if words in (["p"], ["r"], ["f"]) and are_f_scores(template.fields):
+        if "".join(words) in F_SCORES and are_f_scores(template.fields):
             return "accuracy"
         if not words:
             return self._of_a_split(name, template)

@@ -50,6 +50,7 @@ class Odometer:
         change = 0.0 if now.epoch is None else 1.0 if last.epoch is None else now.epoch - last.epoch
         if change > 0 and not self.spans_epochs and (knows_epochs or not interrupted):
             repeats_first = now.counter == last.counter == first.counter and last.epoch is not None
+            repeats_first &= not (self.is_bar and now.counter * 2 < (now.total or 0))  # merely drawn again
             skips_epochs = change > 1 and self.counts_batches and now.total
             skips_epochs = skips_epochs and not self._is_the_same_bar(now, last)
             if now.counter < last.counter or self.base or repeats_first or skips_epochs:

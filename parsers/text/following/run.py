@@ -122,6 +122,8 @@ class Run:
         if len(self.streams) < MAX_STREAMS:
             stream.is_admitted = True
             self.streams[stream.key] = stream
+            if admission.opens_with_a_setting(held):
+                self.facts.add(facts_in(held.pop(0).row), is_opening=True)
             self.recorder.roles.note_trend([line.row for line in held])
             for line in held:
                 self.placer.place(stream, line)
@@ -241,13 +243,23 @@ class Run:
                 self._bare_bars.append(stream)
         stream.held.append(held)
         del stream.held[: -(MAX_HELD_ROWS if stream.is_bar else MAX_CANDIDATE_ROWS)]
-        if stream.key.counter == NUMBER and admission.falls_of(stream) > _MOST_FALSE_STARTS:
+        if held.row.template.shape == BARE:
+            self._weigh_bare_rows(stream)
+        elif stream.key.counter == NUMBER and admission.falls_of(stream) > _MOST_FALSE_STARTS:
             self._give_up_on(stream)
         elif admission.is_admitted(stream, self.pace):
             self._admit_counter_of(stream)
             self.admit(stream)
         elif self.pace.pacer is None and stream.standing is Standing.CYCLE:
             self._admit_cycle(self._cycles.completed_by(stream.key, held.row))
+
+    def _weigh_bare_rows(self, stream: Stream) -> None:
+        if len(stream.held) < admission.BARE_ROWS:
+            return
+        if admission.looks_like_a_curve(stream):
+            self.admit(stream)
+        else:
+            self._give_up_on(stream)
 
     def _give_up_on(self, stream: Stream) -> None:
         self.no_counters |= {stream.key}

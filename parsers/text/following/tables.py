@@ -46,10 +46,12 @@ class Tables:
             self._headers = [template, *(other for other in self._headers if other != template)]
             del self._headers[_HEADERS_KEPT:]
             return None
-        for header in self._headers:
+        is_a_row = len(template.cells) > 1
+        for header in self._headers if is_a_row else ():
             if header.label != SPLITS_ABOVE and (meaning := _under(header, template)):
                 return Row(meaning, row.values, row.offset, row.line)
-        meaning = _without_a_header(template) or (_bare(template) if self._reads_bare_rows else None)
+        meaning = _without_a_header(template) if is_a_row else None
+        meaning = meaning or (_bare(template) if self._reads_bare_rows else None)
         return Row(meaning, row.values, row.offset, row.line) if meaning else None
 
     def close_box(self) -> Row:
@@ -172,15 +174,16 @@ def _without_a_header(row: Template) -> Template | None:
 
 @lru_cache(maxsize=256)
 def _bare(row: Template) -> Template | None:
-    """A count and a few values, as `print(step, loss)` leaves."""
-    count, *cells = row.cells
-    if row.step or count.slot is None or count.is_decimal or len(cells) > _MOST_BARE_VALUES:
+    """A few values, perhaps with a count before or after them, as `print(step, loss)` leaves."""
+    counts = [cell for cell in row.cells if not cell.is_decimal]
+    values = [cell for cell in row.cells if cell.is_decimal]
+    if row.step or any(cell.text or cell.slot is None for cell in row.cells):
         return None
-    if any(cell.text for cell in row.cells) or not all(cell.is_decimal for cell in cells):
+    if not 0 < len(values) <= _MOST_BARE_VALUES or counts not in ([], [row.cells[0]], [row.cells[-1]]):
         return None
-    names = ["value"] + [f"value {number}" for number in range(2, len(cells) + 1)]
-    fields = tuple(Field(name, cell.slot or 0) for name, cell in zip(names, cells, strict=True))
-    step = Counter(NUMBER, count.slot, count.total)
+    names = ["value", *(f"value {number}" for number in range(2, len(values) + 1))]
+    fields = tuple(Field(name, cell.slot or 0) for name, cell in zip(names, values, strict=True))
+    step = Counter(NUMBER, counts[0].slot or 0, counts[0].total) if counts else None
     return Template(
         "values", BARE, fields, step, stamp=row.stamp, rank=row.rank, label=BARE, weight=Weight.WEAK
     )

@@ -17,12 +17,12 @@ _LOOSE = (
     "num iter", "itr", "it", "stp", "steps done", "batches", "minibatch", "mini batch", "batch id", "step id",
     "iter id", "iter num", "iteration num", "step num", "step count", "nb steps", "optim step",
     "optimizer step", "opt step", "update step", "grad step", "episode", "episodes", "episode num",
-    "generation", "gen", "game", "cycle", "samples count", "tick", "эпизод", "итерация", "шаг", "episodio",
+    "generation", "gen", "cycle", "samples count", "tick", "эпизод", "итерация", "шаг", "episodio",
     "episódio", "iteración", "paso", "passo", "étape", "schritt", "回合", "ステップ", "스텝", "에피소드",
     "步", "步数", "迭代", "批次", "迭代次数", "train 次数", "train 步数",
 )  # fmt: skip
 _EPISODE_LENGTHS = vocabulary("step steps timestep timesteps frame frames t")  # or else the steps so far
-_INITIALS = vocabulary("s i t u b S B")  # only at the start of a line
+_INITIALS = vocabulary("s i t u b S B game Game")  # only at the start of a line
 _EPOCH_WORDS = vocabulary("e 轮 轮次 第 epoche époque 에폭 에포크 エポック")
 _FILLERS = vocabulary("current cur of at in on after for the no num number idx index id")
 _NOT_COUNTING = vocabulary(

@@ -30,6 +30,7 @@ _IDENTIFIERS = vocabulary(
 _COPULA = re.compile(r"(?:(?:^| )(?:is|was|are|of|at|now|about|equals|reached))+$|[为是]$", re.IGNORECASE)
 _OPENING_WORDS = re.compile(r"^(?:with |and )?(?:[Tt]he )?")
 _AFTER_A_SENTENCE = re.compile(r" (?:is|was|are|with|got|gives|has|and|the) (\S+(?: \S+){0,2})$")
+F_SCORES = {"p": "p", "pre": "p", "prec": "p", "r": "r", "rec": "r", "f": "f"}
 _ERRORS = vocabulary("ppl perplexity bpc bpb mae mape wer cer elbo")  # outcomes that have no role
 _TOOK = re.compile(
     r"(?:this |the |one )?(?:(\w+(?: \w+)?) )?(?:took|takes|(?:done|finished|completed) in)", re.IGNORECASE
@@ -62,8 +63,8 @@ def is_a_bare_split(name: str) -> bool:
 
 
 def are_f_scores(fields: Iterable[Field]) -> bool:
-    """Precision, recall and their mean, by their initials."""
-    return {"p", "r", "f"} <= {"".join(words_of(field.name)[-1:]) for field in fields}
+    """Precision, recall and their mean, by their short names."""
+    return len({F_SCORES.get("".join(words_of(field.name)[-1:])) for field in fields} - {None}) == 3
 
 
 def is_tidy(name: str, *, most_words: int) -> bool:

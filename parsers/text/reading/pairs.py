@@ -232,6 +232,8 @@ class _Scanner:
         elif glued := tokens.GLUED_UNIT.match(self._text, self._at):
             self._at = glued.end()
             pair.unit, pair.scale = unit_and_scale(pair.name, glued[0])
+        if pair.unit in ("s", "ms") and (per := tokens.PER_STEP.match(self._text, self._at)):
+            self._at, pair.unit = per.end(), f"{pair.unit}/{per[1]}"
         spaced = tokens.SPACED_UNIT.match(self._text, self._at) if pair.unit is None else None
         if spaced and self._is_unit(spaced, pair):
             self._at = spaced.end()

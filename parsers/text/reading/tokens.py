@@ -45,6 +45,7 @@ ORDINAL = pattern(r"[ -]?(?:th|st|nd|rd)\b(?![=:/])")
 THEN_A_VALUE = pattern(r"(?: \w{1,20}){1,2} ?(?:[:=]|->) *<n>")
 SPACED_PARTS = pattern(r"(?: +<d>){1,3}(?= *$)")
 OUTCOME_AFTER = pattern(r" ((?:\w{1,12} )?(?:loss|accuracy|reward))\b(?! ?[:=]| +<n>)", re.I)
+PER_STEP = pattern(r" per (step|batch|iter)\w*")
 END_OF_RANGE = pattern(r"-\x01(?![-\w])")
 BARE_POINT = pattern(r"\.(?= *[\])])")  # numpy's [41.]
 THEN_THE_VALUE = pattern(r":? +(?=<d>)")

@@ -14,7 +14,7 @@ def vocabulary(words: str) -> frozenset[str]:
 
 
 _WORD = re.compile(
-    r"m(?:AP|AR|IoU|Acc|Dice)|IoU|nDCG|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_a-zA-Z]+"
+    r"m(?:AP|AR|IoU|Acc|Dice)|IoU|nDCG|(?:SI)?S[DN]Ri?|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_a-zA-Z]+"
 )
 # Names in other languages, and names written without a break, in the words that the rules below know.
 _TRANSLATIONS = {
@@ -26,6 +26,7 @@ _TRANSLATIONS = {
     "test": "测试 測試",
     "train": "训练 訓練 学習 훈련 entrenamiento treinamento entraînement",
     "avg": "平均",
+    "total": "总 總",
     "current": "当前",
 }
 _SPELLED_OUT = {word: english for english, words in _TRANSLATIONS.items() for word in words.split()}
@@ -58,7 +59,7 @@ _SCORES = vocabulary(
     "bleu sacrebleu rouge chrf cider meteor iou miou fwiou giou ciou macc mdice dice dsc jaccard "
     "prec precision precison recall sensitivity specificity hmean fscore fmeasure kappa qwk uar mcc em "
     "psnr ssim pesq stoi ndcg mrr srcc srocc plcc spearman spearmanr pearson pearsonr corrcoef nmi ari "
-    "pcc kendall pck pckh hella hellaswag mmlu"
+    "sdr sdri sisdr sisdri sisnr sisnri pcc kendall pck pckh hella hellaswag mmlu"
 )
 _LOSS_TERM = re.compile(r"[lL]_[a-z]\w*|L1|learn")
 _SCORE_PHRASE = re.compile(
@@ -93,7 +94,7 @@ _STEP_TIME = re.compile(
 _PLAIN = (
     _LOSS
     | _TRAINING
-    | vocabulary("step batch iter avg average mean running current cur reduced s smoothed sum")
+    | vocabulary("step batch iter avg average mean running current cur reduced s smoothed sum one per")
 )
 _TOTAL = vocabulary("total tot all overall")
 
@@ -153,7 +154,7 @@ def role_of(name: str, unit: str | None = None) -> Role | None:
 
 def _role_in_training(name: str, phrase: str, unit: str | None) -> Role | None:
     """The roles that mean nothing for an evaluation."""
-    if _LR.search(phrase):
+    if _LR.search(phrase) and not phrase.endswith(" loss"):
         return "lr"
     if _GRAD_NORM.search(phrase) or _NORM_IN_BARS.fullmatch(name):
         return None if re.search(r"\b(?:max|clip)\b", phrase) else "grad_norm"
@@ -184,12 +185,13 @@ def choose_main_loss(counts: Mapping[str, int]) -> str | None:
     """The total rather than a term, per step rather than per epoch. `counts` is points by name."""
     most = max(counts.values(), default=0)
 
-    def preference(name: str) -> tuple[bool, int, bool, bool, int, int]:
+    def preference(name: str) -> tuple[bool, int, bool, bool, bool, int, int]:
         words = words_of(name)
         extra = [word for word in words if word not in _PLAIN and word not in _TOTAL]
         is_sparse = counts[name] * 2 <= most and most > 2
         is_a_part = _TOTAL.isdisjoint(words) or words.count("loss") > 1
-        return is_sparse, len(extra), "loss" not in words, is_a_part, len(words), -counts[name]
+        is_one_kind = len(_LOSS.intersection(words)) > 1
+        return is_sparse, len(extra), "loss" not in words, is_a_part, is_one_kind, len(words), -counts[name]
 
     return min(counts, key=preference, default=None)
 

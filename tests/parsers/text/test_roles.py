@@ -16,6 +16,7 @@ NAMES = {
         "L1",
         "cross ent",
         "preloss",
+        "LR loss",
         "训练损失",
     ],
     "val_loss": ["eval_loss", "Loss/valid", "testloss", "loss_te", "va_loss"],
@@ -33,6 +34,7 @@ NAMES = {
         "acuracy",
         "F-measure",
         "nDCG@10",
+        "SISDRi",
     ],
     "reward": ["ep_rew_mean", "episodic_return"],
     None: [
@@ -65,6 +67,8 @@ def test_a_unit_can_give_or_take_a_role():
 def test_the_main_loss_is_the_total_and_the_more_frequent():
     assert choose_main_loss({"loss_cls": 90, "loss": 90, "total_loss": 90}) == "total_loss"
     assert choose_main_loss({"loss": 3, "batch loss": 90}) == "batch loss"
+    assert choose_main_loss({"CE loss": 9, "Train loss (one batch)": 9}) == "Train loss (one batch)"
+    assert choose_main_loss({"平均分类损失": 9, "平均总损失": 9}) == "平均总损失"
     assert choose_main_loss({"mse": 90, "train_loss": 90}) == "train_loss"
 
 

@@ -111,8 +111,9 @@ def test_columns_that_fit_are_read_beside_some_that_do_not():
 @pytest.mark.parametrize(
     ("name", "slope", "count"), [("run.log", -1, 12), ("run.log", 1, 0), ("weights.txt", -1, 0)]
 )
-def test_bare_rows_are_read_only_in_a_log_and_only_if_they_fall(name, slope, count):
-    text = lines(*(f"{n * 10} {20 + slope * n}.5" for n in range(12)))
+@pytest.mark.parametrize("row", ["{0} {1}", "{1} {0}", "{1}", "{1},0.5"])
+def test_bare_rows_are_read_only_in_a_log_and_only_if_they_fall(row, name, slope, count):
+    text = lines(*(row.format(n * 10, 20.5 + slope * n) for n in range(12)))
     (run,) = read_file(name, text).runs.values()
     assert (len(run.all_series.get("value", [])), run.facts) == (count, {})
 
@@ -124,3 +125,28 @@ def test_the_size_of_a_download_is_no_fact():
 def test_a_unit_may_stand_apart_in_a_row():
     series = series_of("Epoch   Loss   Time", "1   0.5   3.5 s", "2   0.25   3.25 s")
     assert series == {"Loss": [(1, 0.5), (2, 0.25)], "Time": [(1, 3.5), (2, 3.25)]}
+
+
+def test_a_setting_is_no_point_of_the_lines_that_begin_like_it():
+    run = read(lines("lr: 0.5", *(f"lr: 0.25 loss: 0.{n}" for n in (1, 2)))).run
+    assert (run.series("lr"), run.facts) == ([(1, 0.25), (2, 0.25)], {"lr": 0.5})
+
+
+def test_the_next_epochs_heading_ends_an_evaluation():
+    log = (f"EPOCH {n}\nacc: 0.{n}\nloss: 0.5\nEVAL EPOCH {n} END" for n in (1, 2, 3))
+    assert series_of(*log)["acc"] == [(1, 0.1), (2, 0.2), (3, 0.3)]
+
+
+def test_a_table_may_be_logged_with_its_functions_name():
+    rows = ("main: Epoch | Loss | Time", "fit: 1  / 9 | 0.5 | 2.5", "fit: 2  / 9 | 0.25 | 2.5")
+    assert series_of(*(f"2031-05-06 07:08:09 INFO - {row}" for row in rows))["Loss"] == [(1, 0.5), (2, 0.25)]
+
+
+def test_a_printed_matrix_is_no_curve():
+    rows = lines(*(f"{value} 0.5" for value in (9.5, 9.75, 8.5, 8.75, 7.5, 7.75, 2.5, 2.75, 1.5, 1.75, 1.5)))
+    assert not read_file("run.log", rows).run.points
+
+
+def test_a_line_of_averages_that_keeps_coming_needs_no_known_name():
+    series = series_of(*(f"avg_r: 0.{n}, avg_l: 0.5, avg_q: 6.5" for n in range(20)))
+    assert {name: len(points) for name, points in series.items()} == {"avg_r": 20, "avg_l": 20, "avg_q": 20}

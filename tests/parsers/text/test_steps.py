@@ -403,3 +403,12 @@ def test_a_whole_value_is_a_point_of_the_series_that_it_continues():
 def test_the_usual_line_may_be_marked_as_the_best():
     log = (f"{'[NEW BEST] ' * (n != 2)}Epoch {n}: loss=0.{n}, val_loss=0.5, time=1.5s" for n in (1, 2, 3))
     assert series_of(*log)["loss"] == [(1, 0.1), (2, 0.2), (3, 0.3)]
+
+
+def test_a_bar_that_counts_the_epochs_is_not_multiplied_by_them():
+    draws = (bar(n + done, 200, ", loss=1.5", f"Epoch {n}: ") for n in range(5) for done in (0, 1))
+    assert steps_of(read("".join(draws) + "\n").run, "loss") == [0, 1, 2, 3, 4, 5]
+    draws = (
+        bar(n + done, 200, ", loss=1.5", f"Epoch {n}: ") for n in range(5) for done in (0, 1) if n + done
+    )
+    assert steps_of(read("".join(draws) + "\n").run, "loss") == [1, 2, 3, 4, 5]

@@ -13,9 +13,9 @@ from runtop.parsers.text.reading.sketch import DECIMAL, Sketch, generic, pattern
 from runtop.parsers.text.template import Cell, Commas, Template
 
 _WALLS = "|│┃║\t,;"
-_PIECE = re.compile(rf"[^\s\x00{_WALLS}]+")
+_PIECE = re.compile(rf"\x01 +/ +\x01(?= *\|)|[^\s\x00{_WALLS}]+")
 _WIDE_PIECE = re.compile(rf"[^\s\x00{_WALLS}]+(?: [^\s\x00{_WALLS}]+)*")
-_VALUE = pattern(r"\[?\+?(?P<number><n>)(?:/(?P<total><i>))?(?P<unit>%|[A-Za-z]{1,3})?[\]*]?")
+_VALUE = pattern(r"\[?\+?(?P<number><n>)(?: */ *(?P<total><i>))?(?P<unit>%|[A-Za-z]{1,3})?[\]*]?")
 _BLANK = pattern(r"\(?\x01:\x01(?::<n>)?\)?|-+|N/?A|n/a|None|No|log|[*+✓]|(?:<n>[hms]){2,3}")
 _NAME = pattern(r"[#(]?[^\W\d][^:={}\"]{0,40}(?::\.?<n>)?")
 _NOT_TABULAR = pattern(r"[^\x01\x00][:=](?!(?<=@\.\x01:)|(?<=@\x02:)|mm:|ss\))|[{\"]")  # but for mAP@.5:.95
@@ -27,6 +27,7 @@ _UPRIGHT = re.compile("[|│┃║]")
 _RULED_TITLES = re.compile(r"[ |]*+--[-| A-Za-z/]{1,400}+")
 _CLOSING_DURATION = pattern(r"\| +\x01 hr \x01 min *$")
 SPLITS_ABOVE = "splits"  # the label of a line that says whose the columns of the next one are
+_FUNCTION_NAME = re.compile(r"[\s\x00)\]-]*+[a-z_]{1,40}: (?=[^|:]*\|[^|:]*\|)")
 _LIST = re.compile(r"\[[^\]]*\]")
 # Of rows about the whole model.
 SUBJECTS = vocabulary("all train training trn val valid validation dev eval test tst mean total")
@@ -43,6 +44,8 @@ def read_span(sketch: Sketch, start: int, end: int, prefix: Prefix | None = None
     text = sketch.text
     if text.lstrip(" :-][").startswith("\x00"):
         start = len(text) - len(text.lstrip("\x00 :-]["))
+    if prefix and prefix.is_logged and (function := _FUNCTION_NAME.match(text, start, end)):
+        start = function.end()
     if _NOT_TABULAR.search(text, start, end):
         return None
     if comment := _COMMENTED_HEADER.match(text, start, end):
@@ -58,7 +61,7 @@ def read_span(sketch: Sketch, start: int, end: int, prefix: Prefix | None = None
     if closing := _CLOSING_DURATION.search(text, start, end):
         end = closing.start() + 1
     pieces = list(_PIECE.finditer(text, start, end))
-    if not 2 <= len(pieces) <= _MOST_COLUMNS:
+    if not (2 <= len(pieces) <= _MOST_COLUMNS or (prefix and text.strip() == DECIMAL)):
         return None
     if (named := _NAMED_ROW.fullmatch(text, start, end)) and named[1].lower() not in SUBJECTS:
         values = (
@@ -117,7 +120,7 @@ def _cells(sketch: Sketch, pieces: list[re.Match[str]]) -> tuple[Cell, ...]:
             words += is_word
             cells.append(Cell(piece[0] if is_word else "", bay=bay))
     numbers = sum(cell.slot is not None for cell in cells)
-    is_row = numbers >= 2 and (
+    is_row = numbers >= min(2, len(pieces)) and (
         words == 0 or (words == 1 and (numbers > 2 or cells[0].text.lower() in SUBJECTS))
     )
     if words and any(role_of(generic(cell.text)) or step_rank(cell.text) is not None for cell in cells):
