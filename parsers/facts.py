@@ -6,7 +6,7 @@ from itertools import islice
 
 from runtop.model.kinds import Fact
 from runtop.parsers.counters import is_total_steps
-from runtop.parsers.limits import MAX_FACT_LENGTH, MAX_FACTS, MAX_NAME_LENGTH, MAX_NESTING, MAX_STEP
+from runtop.parsers.limits import MAX_FACT_LENGTH, MAX_FACTS, MAX_NESTING, MAX_PATH_LENGTH, MAX_STEP
 
 _WORDS: dict[str, Fact] = {"true": True, "false": False, "none": None, "null": None}
 
@@ -16,7 +16,7 @@ def leaves(tree: Mapping[str, object], prefix: str = "", depth: int = 0) -> Iter
     for key, value in tree.items():
         if not isinstance(value, dict):
             yield prefix + key, value
-        elif depth < MAX_NESTING and len(prefix) + len(key) < MAX_NAME_LENGTH:
+        elif depth < MAX_NESTING and len(prefix) + len(key) < MAX_PATH_LENGTH:
             yield from leaves(value, f"{prefix}{key}.", depth + 1)
 
 

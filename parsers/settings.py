@@ -7,7 +7,7 @@ from runtop.model.batch import Batch, Format, UnreadableError
 from runtop.model.kinds import Fact
 from runtop.parsers.delimited.cells import decoded
 from runtop.parsers.facts import fact_from_text
-from runtop.parsers.limits import MAX_FACTS, MAX_NAME_LENGTH, MEGABYTE
+from runtop.parsers.limits import MAX_FACTS, MAX_PATH_LENGTH, MEGABYTE
 
 _ENTRY = re.compile(r"( *)([\w.][^:]*):(?: +(.*))?")
 
@@ -43,7 +43,7 @@ def yaml_settings(text: str) -> dict[str, Fact]:
             parents.pop()
         entry = _ENTRY.fullmatch(line.rstrip())
         prefix = parents[-1][1] if parents else ""
-        if entry is None or prefix is None or len(prefix) > MAX_NAME_LENGTH:
+        if entry is None or prefix is None or len(prefix) > MAX_PATH_LENGTH:
             parents.append((indent, None))
         elif not entry[3]:
             parents.append((indent, f"{prefix}{entry[2]}."))

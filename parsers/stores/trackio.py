@@ -10,7 +10,7 @@ from runtop.model.batch import Batch, Format
 from runtop.parsers.dates import AmbiguousDateError, unix_time
 from runtop.parsers.facts import encodable, facts_of
 from runtop.parsers.history import History
-from runtop.parsers.limits import MAX_NAME_LENGTH
+from runtop.parsers.limits import MAX_PATH_LENGTH
 from runtop.parsers.problems import Problems
 from runtop.parsers.recording import Recording
 from runtop.parsers.stores.cursor import Cursor, Query, Row
@@ -100,7 +100,7 @@ def _add_cells(history: History, cells: dict[str, object], prefix: str = "") -> 
         if not isinstance(value, dict):
             history.add_cell(encodable(prefix + name), value)
         # With a type, it is an image, a table or a histogram.
-        elif "_type" not in value and len(prefix) + len(name) < MAX_NAME_LENGTH:
+        elif "_type" not in value and len(prefix) + len(name) < MAX_PATH_LENGTH:
             _add_cells(history, value, f"{prefix}{name}.")
 
 

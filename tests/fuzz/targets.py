@@ -122,8 +122,8 @@ def notices(data):
 def text(data):
     from runtop.parsers.text.parser import TextParser
 
-    whole = _outcome(TextParser(Config()), [data])
-    in_pieces = _outcome(TextParser(Config()), cut(data, crc32(data)))
+    whole = _outcome(TextParser(Config(), is_named_a_log=True), [data])
+    in_pieces = _outcome(TextParser(Config(), is_named_a_log=True), cut(data, crc32(data)))
     assert whole == in_pieces, f"{whole}\n{in_pieces}"
 
 

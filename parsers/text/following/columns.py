@@ -11,6 +11,9 @@ from runtop.parsers.text.reading.units import conversion, is_reciprocal
 from runtop.parsers.text.stamps import times_of
 from runtop.parsers.text.template import CONSTANTS, Field, Row, Template
 
+# A line's turn is its offset, shifted to leave room for the lines that were held back until after it.
+TURN_BITS = 16
+
 
 @dataclass(slots=True, eq=False)
 class Stretch:
@@ -22,6 +25,7 @@ class Stretch:
     steps: Ints
     offsets: Ints
     lines: Ints
+    turns: Ints | None = None  # their order, where that may not be the file's
 
     def column(self, slot: int) -> Floats:
         return (
@@ -46,12 +50,14 @@ class Stretch:
 
 
 class Merger:
-    """Puts the lines of several stretches in the order of the file. The series that they share share this."""
+    """Puts the lines of several stretches in the order they were placed, for all their series."""
 
     def __init__(self, stretches: tuple[Stretch, ...]) -> None:
-        offsets = np.concatenate([stretch.offsets for stretch in stretches])
-        self._order = np.argsort(offsets, kind="stable") if len(stretches) > 1 else slice(None)
-        self.offsets = offsets[self._order]
+        self._order: Ints | slice = slice(None)
+        if len(stretches) > 1:
+            turns = [each.offsets << TURN_BITS if each.turns is None else each.turns for each in stretches]
+            self._order = np.argsort(np.concatenate(turns), kind="stable")
+        self.offsets = np.concatenate([stretch.offsets for stretch in stretches])[self._order]
         self.steps = np.concatenate([stretch.steps for stretch in stretches])[self._order]
         self.lines = np.concatenate([stretch.lines for stretch in stretches])[self._order]
         has_times = any(stretch.template.stamp for stretch in stretches)
@@ -61,11 +67,12 @@ class Merger:
         return columns[0] if len(columns) == 1 else np.concatenate(columns)[self._order]
 
 
-def stretch_of_rows(template: Template, rows: list[Row], steps: list[int]) -> Stretch:
+def stretch_of_rows(template: Template, rows: list[tuple[Row, int, int]]) -> Stretch:
+    """Each row comes with its step and its turn."""
     numbers: list[float] = []
     places = []
-    for row, step in zip(rows, steps, strict=True):
-        places.append((len(numbers), step, row.offset, row.line))
+    for row, step, turn in rows:
+        places.append((len(numbers), step, row.offset, row.line, turn))
         numbers += row.values
     return Stretch(template, np.array(numbers), *np.array(places, np.int64).T)
 

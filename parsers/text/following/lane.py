@@ -82,5 +82,10 @@ def _counters(lines: Lines, template: Template, indices: Ints) -> Floats:
             counters[place] = lines.values[firsts + slot]
             counters[-1] += 1 << place
     counters[0] *= step.scale
+    for free in (template.episode, None if epoch else template.epoch):  # they may change with every line
+        for slot in (free.slot, free.total) if free else ():
+            if slot is not None:
+                values = lines.values[firsts + slot]
+                counters[0, ~((values >= 0) & (values < MAX_STEP))] = np.nan
     counters[-1] += 16 * template.weight
     return counters

@@ -7,7 +7,13 @@ from typing import NamedTuple
 from runtop.model.batch import Points
 from runtop.model.kinds import Role
 from runtop.model.roles import is_validation, role_of
-from runtop.parsers.text.following.columns import Merger, Stretch, stretch_of_rows, stretches_of_spans
+from runtop.parsers.text.following.columns import (
+    TURN_BITS,
+    Merger,
+    Stretch,
+    stretch_of_rows,
+    stretches_of_spans,
+)
 from runtop.parsers.text.following.implied_roles import ImpliedRoles
 from runtop.parsers.text.following.lane import Lane
 from runtop.parsers.text.following.stream import Key, Stream
@@ -34,7 +40,8 @@ class Recorder:
         self._only_step: dict[Key, int | None] = {}  # of the evaluations that have had a single line
         self._with_blanks: list[Key] = []
         self.roles = ImpliedRoles()
-        self._rows: dict[tuple[Stream, Template], tuple[list[Row], list[int]]] = {}
+        self._rows: dict[tuple[Stream, Template], list[tuple[Row, int, int]]] = {}
+        self._turn = 0
         self._spans: dict[tuple[Stream, Lane], list[tuple[int, int, float]]] = {}
 
     def add(self, stream: Stream, row: Row, step: int) -> None:
@@ -42,13 +49,15 @@ class Recorder:
         if waiting is None:
             self._carry_on_from_the_opening(stream.key, row.template, step)
             self._named(stream.key, row.template)
-            waiting = self._rows[stream, row.template] = [], []
+            waiting = self._rows[stream, row.template] = []
         if stream.key.is_evaluation:
             self._only_step[stream.key] = None if stream.key in self._only_step else step
-        waiting[0].append(row)
-        waiting[1].append(step)
+        self._turn = max(self._turn + 1, row.offset << TURN_BITS)
+        waiting.append((row, step, self._turn))
 
     def add_span(self, stream: Stream, lane: Lane, start: int, stop: int) -> None:
+        if start < stop:
+            self._turn = max(self._turn, lane.offset(stop - 1) << TURN_BITS)
         self._spans.setdefault((stream, lane), []).append((start, stop, stream.odometer.base))
 
     def series_of(self, key: Key) -> dict[str, Series]:
@@ -74,7 +83,7 @@ class Recorder:
         """For each series and rank, where its new values are."""
         stretches: dict[Stream, list[Stretch]] = defaultdict(list)
         for (stream, template), waiting in self._rows.items():
-            stretches[stream].append(stretch_of_rows(template, *waiting))
+            stretches[stream].append(stretch_of_rows(template, waiting))
         for (stream, lane), spans in self._spans.items():
             stretches[stream] += stretches_of_spans(lane, spans)
         self._rows, self._spans = {}, {}

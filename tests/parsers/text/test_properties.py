@@ -36,6 +36,16 @@ def test_stretches_give_what_single_lines_give(seed, monkeypatch):
     assert quick.comparable() == read(log).comparable()
 
 
+def test_lines_that_were_held_back_come_in_one_order_however_the_log_is_cut():
+    texts = [f"episode {n} reward 1.{n} {'gain 0.5' if n == 2 else 'steps 200'}\n" for n in range(1, 7)]
+    assert read(*texts).comparable() == read("".join(texts)).comparable()
+
+
+def test_a_stretch_leaves_out_a_line_with_an_impossible_epoch():
+    log = "".join(f"epoch 0.5/{'1e999' if n == 300 else '9.0'} step {n} loss 1.5\n" for n in range(400))
+    assert len(read(log).run.points["loss"]) == 399
+
+
 @pytest.mark.parametrize("write", [pairs, ranks, redraws])
 def test_most_of_a_backlog_is_not_visited(write, monkeypatch):
     visits, place, chance = [], Placer.place, random.Random(1)
