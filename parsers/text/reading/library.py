@@ -1,8 +1,8 @@
 """Remembers what each skeleton means, so that the general reader sees each kind of line once."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import Self
 
 from msgspec.structs import replace
@@ -12,6 +12,7 @@ from runtop.parsers.text.lexing.numbers import MARKERS, decoded, spellings
 from runtop.parsers.text.limits import MAX_NUMBERS_IN_LINE
 from runtop.parsers.text.reading.naming import told_apart
 from runtop.parsers.text.reading.prefixes import take_prefix
+from runtop.parsers.text.reading.prose import is_prose, prose_among
 from runtop.parsers.text.reading.shapes import SHAPES
 from runtop.parsers.text.reading.sketch import Sketch, placeholders_in, spelled
 from runtop.parsers.text.template import Template, Weight
@@ -21,15 +22,7 @@ Parts = tuple[Template, ...]  # more than one where other output is glued to a b
 _MOST_BYTES = 1 << 20  # of skeletons, each counted as at least a typical line
 _MOST_VARIANTS = 4096
 _NOT_MARKERS = bytes(range(6, 256))
-_STRUCTURE = re.compile(rb"[=|\t{#\x80-\xff]")
-_A_DECIMAL = re.compile(rb"\x02(?<![a-f]\x02)(?<!\x01:\x02)(?![a-f])")  # not within a hash or a time of day
-_A_SETTING = re.compile(rb":(?: +[\x01-\x04]| *+\S*+(?: \S++){0,2} *$)")
-# Looked for one by one in a str, which is several times faster than a regex or bytes.
-_MAY_MEASURE = (
-    "  ", "/s", "...", "python", "run ", "deepspeed ", "accelerate ", "fairseq-", "size(",
-    "loss", "acc", "epo", "step", "iter", "reward", "batch", "score", "cost", "nan", "valid", "eval", "test",
-)  # fmt: skip
-_FEWEST_WORDS = 4
+_FEWEST_TO_SIFT = 32
 
 
 @dataclass(slots=True, eq=False)
@@ -88,6 +81,12 @@ class Library(dict[bytes, Entry]):
     def __deepcopy__(self, memo: object) -> Self:
         return self
 
+    def entries(self, skeletons: list[bytes]) -> list[Entry]:
+        """Where there are many new ones, most are sentences that will not come again, and are not kept."""
+        new = list(filterfalse(self.__contains__, skeletons))
+        prose = prose_among(new) if len(new) >= _FEWEST_TO_SIFT else ()
+        return [_TEXT if skeleton in prose else self[skeleton] for skeleton in skeletons]
+
     def __missing__(self, skeleton: bytes) -> Entry:
         self._size += max(len(skeleton), 200)
         if self._size > _MOST_BYTES:
@@ -100,7 +99,7 @@ class Library(dict[bytes, Entry]):
     def _read(self, skeleton: bytes) -> Entry:
         if not skeleton.strip():
             return _WIPE if len(skeleton) > 8 else _TEXT
-        if _is_prose(skeleton):
+        if is_prose(skeleton):
             return _TEXT
         if (
             len(skeleton.translate(None, _NOT_MARKERS)) > MAX_NUMBERS_IN_LINE
@@ -123,16 +122,6 @@ LIBRARY = Library()  # one for all files, since what a line means does not depen
 def _read_message(sketch: Sketch) -> Sequence[Template]:
     prefix = take_prefix(sketch)
     return next(parts for shape in SHAPES if (parts := shape.read(sketch, prefix)))
-
-
-def _is_prose(skeleton: bytes) -> bool:
-    """A quick way past sentences, of which no two may be alike."""
-    return skeleton.count(b" ") >= _FEWEST_WORDS and not (
-        _STRUCTURE.search(skeleton)
-        or _A_DECIMAL.search(skeleton)
-        or _A_SETTING.search(skeleton)
-        or any(map(skeleton.decode("latin-1").lower().__contains__, _MAY_MEASURE))
-    )
 
 
 def _pinned(template: Template) -> list[int]:

@@ -11,6 +11,7 @@ from runtop.parsers.text import parser
 from runtop.parsers.text.following.placing import Placer
 from runtop.parsers.text.lexing import bulk, splitting, stencil
 from runtop.parsers.text.lexing.numbers import split_numbers
+from runtop.parsers.text.reading.prose import is_prose, prose_among
 from tests.parsers.formats.outcome import cut
 from tests.parsers.text.reading import Outcome, read
 from tests.parsers.text.writers import WRITERS, eventful_log, pairs, ranks, redraws
@@ -37,7 +38,7 @@ def test_stretches_give_what_single_lines_give(seed, monkeypatch):
 
 
 def test_lines_that_were_held_back_come_in_one_order_however_the_log_is_cut():
-    texts = [f"episode {n} reward 1.{n} {'gain 0.5' if n == 2 else 'steps 200'}\n" for n in range(1, 7)]
+    texts = ["cost = 0.75, gain 1.5\n", *["12: cost = 0.5\n"] * 3, "cost = 0.25\n", "9: cost = 0.5\n"]
     assert read(*texts).comparable() == read("".join(texts)).comparable()
 
 
@@ -149,3 +150,30 @@ def test_a_damaged_log_is_still_read(seed):
             [chance.randbytes(2), b"9" * 25, b"e999", b"-", b""]
         )
     assert any(run.points for run in read(bytes(log)).runs.values())
+
+
+WORDS = [
+    "a ",
+    "to the ",
+    " ",
+    ":",
+    ": ",
+    "\x01",
+    "\x02",
+    "f",
+    "=",
+    "é",
+    "Loss",
+    "lo",
+    "ss",
+    "fairseq-",
+    "/",
+    "s",
+]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None, database=None)
+@given(st.lists(st.lists(st.sampled_from(WORDS + ["as it is so "] * 8), max_size=6).map("".join), min_size=1))
+def test_sentences_are_found_together_as_they_are_one_by_one(texts):
+    skeletons = [text.encode() for text in texts]
+    assert prose_among(skeletons) == set(filter(is_prose, skeletons))
