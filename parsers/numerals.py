@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from runtop.model.batch import Floats, Ints
 from runtop.parsers.text.lexing.decimals import PADDING, POWERS, ROOM, Flags, Words, digit_runs, scaled
 
-_PIECE_BYTES = 96 << 10  # so that the temporary arrays stay in the processor's cache
+_PIECE_BYTES = 256 << 10  # so that the temporary arrays stay in the processor's cache
 _SAFE_DIGITS = 18  # so many never overflow
 _MOST_EXPONENT_DIGITS = 3
 _NEWLINE, _POINT, _PLUS, _MINUS, _E = b"\n.+-e"

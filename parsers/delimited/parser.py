@@ -1,6 +1,7 @@
 """CSV and TSV files, with whatever else was printed between their rows."""
 
 import copy
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -19,7 +20,7 @@ from runtop.parsers.table.rows import Rows
 from runtop.parsers.table.table import Stretch, Table
 
 BULK_FROM_BYTES = 8 << 10
-_FIRST_SLICE = 1 << 10
+_FIRST_SLICE, _LONGEST_SLICE = 1 << 10, 4 * MEGABYTE
 
 
 @dataclass(slots=True)
@@ -27,7 +28,7 @@ class _Singles:
     """The lines of a block that were read one at a time, by their index in it."""
 
     rows: dict[int, Row] = field(default_factory=dict)
-    foreign: dict[int, str] = field(default_factory=dict)
+    repeated_headers: list[int] = field(default_factory=list)
     header: tuple[int, list[str]] | None = None  # reading stops here
 
 
@@ -47,7 +48,7 @@ class DelimitedParser:
         self._line = 1
         self._run = ""
         self._step: int | None = None
-        self._slice = MEGABYTE
+        self._slice = _LONGEST_SLICE
 
     def feed(self, data: bytes) -> list[Batch]:
         data = self._rest + (data if self._newline == b"\n" else data.replace(self._newline, b"\n"))
@@ -60,7 +61,7 @@ class DelimitedParser:
                 self._pass_over(length, whole=line_end > 0)
                 start += length
             elif line_end:
-                end = data.rfind(b"\n", start, start + self._slice) + 1
+                end = _end_of_short_lines(data, start, start + self._slice)
                 start += self._read(data[start : max(end, line_end)], batches)
             else:
                 break
@@ -111,6 +112,7 @@ class DelimitedParser:
         unread = np.ones(len(starts) - 1, bool)
         if bulk is not None:
             unread[bulk.lines - self._line] = False
+        unread[: max(0, self._header_line + 1 - self._line)] = False
         singles = self._read_singly(block, starts, np.flatnonzero(unread))
         count = singles.header[0] + 1 if singles.header else len(unread)
 
@@ -128,11 +130,13 @@ class DelimitedParser:
 
         stretches = self._table.read(self._layout.columns, rows, self._layout.units)
         batches += [stretch.batch for stretch in stretches]
-        batches += self._read_foreign(singles.foreign, starts, stretches)
+        unread[lines] = unread[singles.repeated_headers] = False
+        foreign = np.flatnonzero(unread[: singles.header[0] if singles.header else None])
+        batches += self._read_foreign(block, starts, foreign, stretches)
         self._offset += int(starts[count])
         self._line += count
         # Little is read ahead just after a header, in case more of them follow.
-        self._slice = _FIRST_SLICE if singles.header else min(2 * self._slice, MEGABYTE)
+        self._slice = _FIRST_SLICE if singles.header else min(2 * self._slice, _LONGEST_SLICE)
         if singles.header:
             self._take_header(singles.header[1])
         return int(starts[count])
@@ -150,15 +154,12 @@ class DelimitedParser:
     def _read_singly(self, block: bytes, starts: Ints, indices: Ints) -> _Singles:
         layout, singles = self._layout, _Singles()
         complaints: list[Complaint] = []
-        delimiter = layout.delimiter if layout.width > 1 else ""
+        delimiter = layout.delimiter.encode() if layout.width > 1 else b""
         spans = zip(indices.tolist(), starts[indices].tolist(), starts[indices + 1].tolist(), strict=True)
         for index, start, end in spans:
-            if self._line + index <= self._header_line:
+            if block.find(delimiter, start, end) < 0:
                 continue
             text = decoded(block[start : end - 1])
-            if delimiter not in text:
-                singles.foreign[index] = text
-                continue
             row = layout.read(text, complaints)
             while complaints:
                 cause, message = complaints.pop(0)
@@ -169,8 +170,7 @@ class DelimitedParser:
                 if names != layout.header or not layout.columns.counters:
                     singles.header = index, names
                     break
-            else:
-                singles.foreign[index] = text
+                singles.repeated_headers.append(index)
         return singles
 
     def _take_header(self, names: list[str]) -> None:
@@ -178,9 +178,11 @@ class DelimitedParser:
         if not self._layout.columns.counters:
             self._table.start_afresh()
 
-    def _read_foreign(self, foreign: dict[int, str], starts: Ints, stretches: list[Stretch]) -> list[Batch]:
+    def _read_foreign(
+        self, block: bytes, starts: Ints, foreign: Ints, stretches: list[Stretch]
+    ) -> list[Batch]:
         """Notices among the other lines, each dated to the row before it."""
-        indices = np.array([*foreign, len(starts)], np.int64)
+        indices = np.append(foreign, len(starts))
         row_lines = np.zeros(len(indices), np.int64)
         runs = np.full(len(indices), self._run, object)
         steps = np.full(len(indices), self._step, object)
@@ -192,21 +194,32 @@ class DelimitedParser:
             steps[nearer] = stretch.steps[row[nearer]]
         self._run, self._step = runs[-1], steps[-1]
 
-        offsets = (starts[indices[:-1]] + self._offset).tolist()
+        lines = [
+            block[start:end]
+            for start, end in zip(starts[foreign].tolist(), starts[foreign + 1].tolist(), strict=True)
+        ]
         batches: dict[str, Batch] = {}
-        telling = _with_clues(list(foreign.values()))
-        for at, (index, text) in enumerate(foreign.items()):
-            if at in telling or self._notices.needs_next_line:
-                place = Place(offsets[at], self._line + index, steps[at])
-                if notice := self._notices.read(text, place):
-                    batches.setdefault(runs[at], Batch(runs[at])).notices.append(notice)
+        for at in self._worth_reading(lines):
+            index = foreign.item(at)
+            place = Place(starts.item(index) + self._offset, self._line + index, steps[at])
+            if notice := self._notices.read(decoded(lines[at][:-1]), place):
+                batches.setdefault(runs[at], Batch(runs[at])).notices.append(notice)
         return list(batches.values())
 
+    def _worth_reading(self, lines: list[bytes]) -> Iterator[int]:
+        """The indices of the lines that may tell of something, or go on from one that did."""
+        ends = np.cumsum(list(map(len, lines)))
+        at = 0
+        for telling in (*ends.searchsorted(find_clues(b"".join(lines)), "right").tolist(), len(lines)):
+            while at < min(telling + 1, len(lines)):
+                at = at if self._notices.needs_next_line else telling
+                if at < len(lines):
+                    yield at
+                at += 1
 
-def _with_clues(lines: list[str]) -> set[int]:
-    """The indices of the lines that may tell of something."""
-    if not lines:
-        return set()
-    block = "\n".join(lines).encode()
-    ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
-    return set(ends.searchsorted(find_clues(block)).tolist())
+
+def _end_of_short_lines(data: bytes, start: int, stop: int) -> int:
+    """Of the whole lines before `stop`, up to the first that may be too long."""
+    while start < stop and (end := data.rfind(b"\n", start, min(stop, start + MAX_ROW_BYTES)) + 1):
+        start = end
+    return start

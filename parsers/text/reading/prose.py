@@ -41,7 +41,8 @@ def prose_among(skeletons: list[bytes]) -> set[bytes]:
     codes = np.frombuffer(text, np.uint8)
     ends = np.flatnonzero(codes == ord("\n"))
     is_plain = np.diff(np.flatnonzero(codes == ord(" ")).searchsorted(ends), prepend=0) >= _FEWEST_WORDS
-    matches = [found.start() for pattern in (_A_DECIMAL, _A_SETTING) for found in pattern.finditer(text)]
+    starts = (found.start() for pattern in (_A_DECIMAL, _A_SETTING) for found in pattern.finditer(text))
+    matches = np.fromiter(starts, np.int64)
     structure = np.flatnonzero(np.frombuffer(text.translate(_IS_STRUCTURE), bool))
     for places in (matches, structure, *_clues_in(text.lower())):
         is_plain[ends.searchsorted(places)] = False

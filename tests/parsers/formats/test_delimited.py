@@ -276,3 +276,10 @@ def test_frames_count_the_steps():
     assert read("log.csv", "reward,frame\n2.5,640\n3.5,1280\n").run.all_series == {
         "reward": [(640, 2.5), (1280, 3.5)]
     }
+
+
+def test_a_traceback_among_many_rows_is_read_to_its_end():
+    rows = "".join(f"{step},2.5\nidle\n" for step in range(1, 2001))
+    error = 'Traceback (most recent call last):\n  File "a.py", line 1\n    go()\npkg.Halted\n'
+    (notice,) = read("m.csv", f"step,loss\n{rows}{error}").run.notices
+    assert (notice.kind, notice.text, notice.place.step) == ("crash", "pkg.Halted", 2000)
