@@ -17,8 +17,6 @@ from runtop.parsers.text.following.titles import Titles, telling_setting
 from runtop.parsers.text.limits import MAX_HELD_ROWS, MAX_STEP
 from runtop.parsers.text.template import BATCH, Row, Template, Weight
 
-_BEATS_OF_A_LAUNCH = 2  # with no more, a heading may simply stand above each line
-
 
 class Follower:
     def __init__(self) -> None:
@@ -98,12 +96,13 @@ class Follower:
     def _take_heading(self, row: Row) -> None:
         pace, key = self.run.pace, key_of(row.template)
         self._announcements.forget()
-        if pace.pacer is None and pace.repeats_its_first_heading(row):
+        is_repeated = pace.repeats_its_first_heading(row)
+        if is_repeated and pace.pacer is None:
             self.run.admit_outcomes()
-        beats = pace.beats - pace.heading[1] if pace.heading and pace.repeats_its_first_heading(row) else 0
-        if beats > _BEATS_OF_A_LAUNCH or (beats and key in self._always_rose):
+        follows_training = is_repeated and pace.heading and pace.beats > pace.heading[1]
+        if follows_training and key in self._always_rose:
             pace.began_again = pace.is_interrupted = True
-        elif beats and not self._has_weighed_starts:
+        elif follows_training and not self._has_weighed_starts:
             self._false_starts = FalseStarts(key, row.position(), [row])
             return
         pace.note_heading(row)

@@ -239,9 +239,12 @@ def test_an_error_after_a_false_start_goes_to_the_launch_that_had_it():
     assert [len(run.notices) for run in read(log).runs.values()] == [0, 1]
 
 
-def test_the_first_epochs_heading_again_is_a_new_launch():
-    log = "".join(f"EPOCH {n}\n" + lines(*(f"loss: 0.{n}{k}" for k in range(4))) for n in (0, 0, 1))
-    assert [len(steps) for steps in steps_by_run(log).values()] == [4, 8]
+def test_the_first_epochs_heading_again_is_a_new_launch_unless_every_heading_comes_twice():
+    def lengths(*epochs):
+        log = "".join(f"EPOCH {n}\n" + lines(*(f"loss: 0.{n}{k}" for k in range(4))) for n in epochs)
+        return [len(steps) for steps in steps_by_run(log).values()]
+
+    assert (lengths(0, 0, 1, 2, 3), lengths(0, 0, 1, 1, 2, 2, 3, 3)) == ([4, 16], [32])
 
 
 def test_short_launches_of_episodes_are_told_apart():
