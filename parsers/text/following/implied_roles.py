@@ -17,19 +17,19 @@ _HIGHEST_SCORE = 100
 
 def vague_field(template: Template) -> Field | None:
     """The first whose name leaves it to the values what it is."""
-    names = () if _has_a_loss(template) else _VAGUE
-    is_paced = template.is_counted or template.shape == BARE
-    named = (
-        field
-        for field in template.fields
-        if (is_a_bare_split(field.name) or " ".join(_subject(field.name)) in names)
-    )
-    vague = [field for field in named if not field.unit and (is_a_bare_split(field.name) or is_paced)]
-    held_out = (field for field in vague if is_a_bare_split(field.name) and len(template.fields) == 1)
-    return next((field for field in vague if not is_validation(field.name)), next(held_out, None))
+    may_lead = (template.is_counted or template.shape == BARE) and not _has_a_loss(template)
+    for place, field in enumerate(template.fields):
+        if field.unit:
+            continue
+        if is_a_bare_split(field.name) and (is_training(field.name) or len(template.fields) == 1):
+            return field
+        # Further along, a `value` is more often a critic's.
+        if may_lead and not (place or is_validation(field.name)) and " ".join(_subject(field.name)) in _VAGUE:
+            return field
+    return None
 
 
-def values_of(field: Field, rows: list[Row]) -> list[float]:
+def _values_of(field: Field, rows: list[Row]) -> list[float]:
     return [row.value(own) for row in rows for own in row.template.fields if own.name == field.name]
 
 
@@ -52,7 +52,7 @@ class ImpliedRoles:
     def note_trend(self, rows: list[Row]) -> None:
         """A bare `train` that falls at first is a loss, and one that rises is a score."""
         field = vague_field(rows[0].template) if rows and not (self._of_splits or self._falling) else None
-        values = values_of(field, rows) if field else []
+        values = _values_of(field, rows) if field else []
         if field is None or len(values) < 2 or all(value.is_integer() for value in values):
             return
         later = sum(values[1:]) / (len(values) - 1)

@@ -123,6 +123,11 @@ def test_a_vague_name_is_the_loss_if_it_falls():
     assert (roles_in(falling), roles_in(rising)) == ({"J": "loss"}, {"J": None})
 
 
+def test_a_critics_value_is_no_loss():
+    log = "".join(f"step {n}0 policy 0.5 value 0.{9 - n}5\n" for n in range(1, 6))
+    assert roles_in(log) == {"policy": None, "value": None}
+
+
 def test_splits_that_rise_beside_a_loss_are_scores():
     log = "".join(f"Epoch: {n}, Loss: 1.5, Train: 0.{n}, Val: 0.{n}\n" for n in (1, 2))
     assert roles_in(log) == {"Loss": "loss", "Train": "accuracy", "Val": "accuracy"}
