@@ -91,15 +91,10 @@ def _keeps_rising(stream: Stream) -> bool:
     rises = rises_of(stream)
     template = stream.held[-1].row.template
     comes_last = template.step and all(field.slot < template.step.slot for field in template.fields)
-    may_be_ranks = set(rises) == {1} and not (len(rises) > 2 and _first_count(stream) == 1)
+    may_be_ranks = set(rises) == {1} and not (len(rises) > 2 and stream.held[0].row.position()[-1] == 1)
     is_doubtful = falls_of(stream) or may_be_ranks or template.episode or comes_last
     needed = _RISES_PAST_DOUBT if is_doubtful else 2
     return len(rises) >= needed and min(rises[-needed:]) > 0
-
-
-def _first_count(stream: Stream) -> float | None:
-    row = stream.held[0].row
-    return row.template.step and row.count(row.template.step)
 
 
 def _outcome_recurs(stream: Stream, pace: Pace) -> bool:

@@ -63,8 +63,7 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
         weight, counting = Weight.NONE, Counting()  # a dump of the configuration
     if fields and _OF_A_CONFIGURATION.match(fields[0].name):
         weight, counting = Weight.NONE, Counting()
-    is_prose = not all(is_tidy(field.name, most_words=_PROSE_FROM_WORDS) for field in fields)
-    if prefix.is_complaint and (weight is Weight.WEAK or is_prose) and not counting.step:
+    if prefix.is_complaint and not counting.step and (weight is Weight.WEAK or _read_like_prose(fields)):
         weight = Weight.NONE
     step, rank = _step_and_rank(counting, prefix, weight)
     settings = tuple(setting for setting in found.settings if _is_setting(*setting))
@@ -190,6 +189,10 @@ def _step_and_rank(counting: Counting, prefix: Prefix, weight: Weight) -> tuple[
 def _is_setting(name: str, value: str) -> bool:
     is_remark = name.lower() in _REMARKS or not value or value[0] in "=<"
     return is_tidy(name, most_words=4) and not is_remark and PROSE.isdisjoint(value.lower().split())
+
+
+def _read_like_prose(fields: tuple[Field, ...]) -> bool:
+    return not all(is_tidy(field.name, most_words=_PROSE_FROM_WORDS) for field in fields)
 
 
 def _is_a_files_size(pair: Pair) -> bool:

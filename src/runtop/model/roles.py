@@ -14,7 +14,8 @@ def vocabulary(words: str) -> frozenset[str]:
 
 
 _WORD = re.compile(
-    r"m(?:AP|AR|IoU|Acc|Dice)|IoU|nDCG|(?:SI)?S[DN]Ri?|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_a-zA-Z]+"
+    r"m(?:AP|AR|IoU|Acc|Dice)|IoU|nDCG|(?:SI)?S[DN]Ri?"
+    r"|[A-Z]{2,}s(?![a-z])|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_a-zA-Z]+"
 )
 # Names in other languages, and names written without a break, in the words that the rules below know.
 _TRANSLATIONS = {
@@ -97,6 +98,7 @@ _PLAIN = (
     | vocabulary("step batch iter avg average mean running current cur reduced s smoothed sum one per")
 )
 _TOTAL = vocabulary("total tot all overall")
+_OF_A_WHOLE_LOSS = _PLAIN | _TOTAL | _HELD_OUT
 
 
 @lru_cache(maxsize=8192)
@@ -178,7 +180,7 @@ def _role_in_training(name: str, phrase: str, unit: str | None) -> Role | None:
 
 def is_a_whole_loss(name: str) -> bool:
     """Rather than one of its terms."""
-    return (_PLAIN | _TOTAL | _HELD_OUT).issuperset(words_of(name))
+    return _OF_A_WHOLE_LOSS.issuperset(words_of(name))
 
 
 def choose_main_loss(counts: Mapping[str, int]) -> str | None:
