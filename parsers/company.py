@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 from runtop.model.kinds import Role
 from runtop.model.regex import regex
 from runtop.model.roles import role_of
-from runtop.model.words import is_training, is_validation, vocabulary, words_of
+from runtop.model.words import is_validation, subject_of, vocabulary, words_of
 
 # What training lowers, where it prints nothing called a loss.
 _STAND_INS = vocabulary("ppl perplexity bpc bpb mae rms error err box mlm clm")
@@ -19,12 +18,6 @@ _OF_A_REWARD = vocabulary("ep episode avg mean total sum running")
 _NOT_A_REWARD = vocabulary("best max min std high highest")
 _F_SCORES = {"p": "p", "pre": "p", "prec": "p", "r": "r", "rec": "r", "f": "f"}
 _SPREAD_OF_EPISODES = vocabulary("episodes mean median stdev")  # as PFRL heads its scores
-
-
-@lru_cache(maxsize=8192)
-def subject_of(name: str) -> tuple[str, ...]:
-    """Its words, but for those that name a split."""
-    return tuple(word for word in words_of(name) if not (is_training(word) or is_validation(word)))
 
 
 def is_a_reward(name: str, *, counts_episodes: bool) -> bool:

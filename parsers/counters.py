@@ -1,5 +1,6 @@
 """Which names count a run's progress."""
 
+from runtop.model.regex import regex
 from runtop.model.words import words_of
 
 # The surest first.
@@ -77,6 +78,11 @@ _TOTAL_NAMES = frozenset(
         "total optimization steps",
     }
 )
+_A_STAGE = regex(
+    r"(?:^| )(?<!num )(?<!number )(?<!max )(?<!total )(?<!per )(?<!best )"
+    r"(?:(?P<task>task|experience|training exp)|(?P<round>round)|(?P<client>client)"
+    r"|(?P<phase>stage|session|phase))(?: id| idx| index| number| no)?$"
+)
 
 
 def step_rank(name: str) -> int | None:
@@ -94,3 +100,9 @@ def is_a_counter(name: str) -> bool:
 
 def is_total_steps(name: str) -> bool:
     return " ".join(words_of(name)) in _TOTAL_NAMES
+
+
+def stage_named(name: str) -> str | None:
+    """The kind of loop round the epochs that `name` counts: "task", "round", "client" or "phase"."""
+    found = _A_STAGE.search(" ".join(words_of(name)))
+    return found.lastgroup if found else None

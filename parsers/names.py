@@ -1,6 +1,7 @@
 """What a file's name alone says about it."""
 
 from runtop.model.regex import regex
+from runtop.parsers.facts import encodable
 
 _NEVER_SUFFIXES = (
     # Weights and data
@@ -71,3 +72,7 @@ def mlflow_part(path: str) -> str | None:
 
 def base_name(path: str) -> str:
     return path.rpartition("/")[2].lower()
+
+
+def stem_of(path: str) -> str:
+    return encodable(path.rpartition("/")[2]).partition(".")[0]

@@ -3,7 +3,6 @@
 Each answer rests on a beginning that later bytes cannot change, so it is the same however the bytes arrive.
 """
 
-import os
 import re
 
 from msgspec import Struct
@@ -13,9 +12,8 @@ from runtop.model.regex import regex
 from runtop.model.roles import OUTCOMES, role_of
 from runtop.parsers.delimited.cells import decoded, is_number, split
 from runtop.parsers.delimited.layout import Layout, layouts_for, names_in, spaced_layouts_for
-from runtop.parsers.facts import encodable
 from runtop.parsers.limits import MAX_ROW_BYTES
-from runtop.parsers.names import is_named_a_log
+from runtop.parsers.names import is_named_a_log, stem_of
 from runtop.parsers.wandb.records import MAGIC as WANDB_MAGIC
 
 _SAMPLE = 4096
@@ -133,7 +131,7 @@ def find_header(path: str, head: bytes, *, named_table: bool, whole: bool) -> He
 
 def _named_by_its_file(path: str, row: str) -> Layout | None:
     """`loss.txt` needs no header, nor do a log's counted rows."""
-    name, bare = _stem(path), _BARE_ROW.fullmatch(row)
+    name, bare = stem_of(path), _BARE_ROW.fullmatch(row)
     if not bare:
         return None
     delimiter = next((mark for mark in ",\t " if mark in row.strip()), ",")
@@ -151,16 +149,12 @@ def _named_by_its_file(path: str, row: str) -> Layout | None:
 
 def _numbered_by_pandas(path: str, header: str) -> Layout | None:
     """A frame made from a list is headed `,0` or `,0,1`."""
-    name, width = _stem(path), header.count(",")
+    name, width = stem_of(path), header.count(",")
     if not 0 < width <= _MOST_NUMBERED or header.strip() != "".join(f",{n}" for n in range(width)):
         return None
     is_a_metrics = role_of(name) in _HEADERLESS_ROLES
     names = _unnamed(range(2, width + 2), name if is_a_metrics else "value")
     return Layout(["step", *names], ",") if is_a_metrics or is_named_a_log(path) else None
-
-
-def _stem(path: str) -> str:
-    return encodable(os.path.basename(path)).partition(".")[0]
 
 
 def _unnamed(columns: range, lone_name: str) -> list[str]:
@@ -187,7 +181,7 @@ def _layouts_for(path: str, header: str, row: str, *, named_table: bool) -> list
     if not layouts and (named_table or (header.startswith("#") and "," in header)):
         layouts = spaced_layouts_for(header, row)
     for layout in layouts:
-        layout.columns.take_roles_from(_stem(path))
+        layout.columns.take_roles_from(stem_of(path))
     return layouts
 
 

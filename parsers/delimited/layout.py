@@ -46,7 +46,10 @@ def names_in(line: str, delimiter: str) -> list[str] | None:
     if any(map(_NAME_AND_VALUE.search, names)) and not any(map(_heads_a_log, names)):
         return None
     worded = sum(name.lower() not in ABSENT and not is_number(name) for name in names)
-    return names if 2 * worded > len(names) - (not names[0]) else None
+    # Columns may be named for cutoffs or classes, after those that any log has.
+    is_a_logs = worded > 2 and _heads_a_log(names[0]) and any(map(role_of, names[1:worded]))
+    is_a_logs = is_a_logs and all(map(is_number, names[worded:]))
+    return names if is_a_logs or 2 * worded > len(names) - (not names[0]) else None
 
 
 def _heads_a_log(name: str) -> bool:

@@ -17,6 +17,7 @@ from runtop.parsers.documents.records import records_by_counter, records_of_seri
 from runtop.parsers.documents.tree import Tree, is_number
 from runtop.parsers.facts import encodable, leaves
 from runtop.parsers.limits import MAX_COLUMNS, MAX_DOCUMENT_CELLS
+from runtop.parsers.names import stem_of
 from runtop.parsers.problems import Problems
 from runtop.parsers.table.columns import TOO_MANY_LABELS, Columns
 from runtop.parsers.table.rows import Rows
@@ -80,6 +81,8 @@ def histories_in(node: Any, tree: Tree, path: str, keys: tuple[str, ...] = ()) -
             named = not keys or _HISTORY_KEY.search(keys[-1])
             if history.columns.are_of_a_log(path) and (named or _measures(history)):
                 yield _within_limits(history)
+        elif not keys and role_of(name := stem_of(path)) in OUTCOMES and len(node) > 2:
+            yield from _side_by_side({name: node}, keys)  # `losses.json` needs no key
     elif isinstance(node, dict):
         yield from _side_by_side(node, keys)
         if records := records_by_counter(node) or records_with_a_legend(node):

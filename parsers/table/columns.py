@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from runtop.model.regex import regex
 from runtop.model.roles import OUTCOMES, role_of
-from runtop.model.words import words_of
-from runtop.parsers.company import Header, subject_of
-from runtop.parsers.counters import FOREIGN_STEP_NAMES, is_epoch, is_total_steps, step_rank
+from runtop.model.words import subject_of, words_of
+from runtop.parsers.company import Header
+from runtop.parsers.counters import FOREIGN_STEP_NAMES, is_epoch, is_total_steps, stage_named, step_rank
 from runtop.parsers.facts import encodable
 from runtop.parsers.limits import MAX_LABELS
 
@@ -73,6 +73,7 @@ class Columns:
             self.step = next(
                 (i for i, phrase in enumerate(self._phrases) if _A_TALLY.fullmatch(phrase)), None
             )
+        self.task = next((i for i, name in enumerate(names) if stage_named(name) == "task"), None)
         self.time = self._find(_TIME_NAMES)
         self.value = self._find(["value"])
         self.metric = None if self.value is None else self._find(_METRIC_NAMES)

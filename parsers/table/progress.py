@@ -10,6 +10,7 @@ from runtop.parsers.limits import MAX_STEP
 from runtop.parsers.table.columns import Columns
 from runtop.parsers.table.rows import Rows
 from runtop.parsers.table.series import Cells, SeriesKey
+from runtop.parsers.table.tasks import Tasks
 
 Position = tuple[float, float]  # epoch and step as printed; NaN, which compares false, where there is none
 _NOWHERE: Position = (math.nan, math.nan)
@@ -30,17 +31,20 @@ class Progress:
         self._base = 0.0  # steps in the epochs before this one
         self._bases: dict[float, float] = {}
         self._rows = 0
+        self._tasks = Tasks()
         self._repeats: Counter[SeriesKey] = Counter()
 
     @property
     def has_counted(self) -> bool:
-        return bool(self._base or self._repeats.total())
+        return bool(self._base or self._tasks.before or self._repeats.total())
 
     def advance(self, columns: Columns, rows: Rows, series: list[Cells]) -> tuple[int, Ints, list[Ints]]:
         """How many of the rows belong to this run, their steps, and the steps of each series among them."""
-        printed_epochs = _counter(rows, columns.epoch)
-        epochs = _filled(printed_epochs, self._previous[0])
-        steps = _filled(_counter(rows, columns.step), self._previous[1])
+        printed_epochs, printed_steps = _counter(rows, columns.epoch), _counter(rows, columns.step)
+        if columns.task is not None:
+            counts = printed_steps if columns.epoch is None else printed_epochs
+            counts += self._tasks.offsets(rows.values[columns.task], counts)
+        epochs, steps = _filled(printed_epochs, self._previous[0]), _filled(printed_steps, self._previous[1])
         if not self._rows:
             self._first = epochs[0], steps[0]
         bases = np.full(len(rows), self._base)
@@ -74,6 +78,7 @@ class Progress:
         if end:
             self._previous, self._highest = (epochs[end - 1], steps[end - 1]), highest[end]
             self._rows += end
+            self._tasks.keep(end)
         return end, row_steps, series_steps
 
     def _turns(self, epochs: Floats, steps: Floats, highest: Floats) -> list[int]:

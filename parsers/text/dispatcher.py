@@ -78,7 +78,7 @@ class Dispatcher:
             return False
         spans = [(lane, lane.before.item(start), lane.before.item(stop)) for lane in lanes]
         spans = [span for span in spans if span[1] < span[2]]
-        return not spans or (self.follower.is_steady and self.follower.run.skip(spans))
+        return not spans or self.follower.skip(spans)
 
     def close(self, *, ended: bool) -> None:
         if self.tables.box and ended:

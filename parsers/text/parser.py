@@ -26,7 +26,8 @@ class TextParser:
     @property
     def knows_the_step(self) -> bool:
         """Whether the newest step follows from its own line, however many lines went before."""
-        return self._dispatcher.follower.run.pace.is_absolute
+        follower = self._dispatcher.follower
+        return follower.run.pace.is_absolute and not follower.stages.has_counted
 
     def feed(self, data: bytes) -> list[Batch]:
         start = 0

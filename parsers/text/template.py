@@ -23,6 +23,7 @@ Kind = Literal[
     "announcement",  # that an evaluation follows
     "command",
     "opening",  # the early line that told of the launch, or one like it
+    "stage",  # nothing but the number of a task or the like
     "shapes",
 ]
 
@@ -54,6 +55,7 @@ BATCH = "batch"  # the name given to any counter that may start again with each 
 NUMBER = "number"  # to one that opens a line with no name, and may prove to be no counter
 FRACTION = "fraction"  # to an epoch that is printed with decimals
 BARE = "bare numbers"  # the shape of a row that has neither names nor a header
+BEST = "best"  # the label of a heading above the best scores so far
 ASSIGNMENT = "assignment"  # of a line that is a setting or source code
 
 
@@ -93,6 +95,7 @@ class Template(Struct, frozen=True, cache_hash=True):
     step: Counter | None = None
     episode: Counter | None = None  # counts instead, if `step` proves to be only an episode's length
     epoch: Counter | None = None
+    stages: tuple[Counter, ...] = ()  # of loops round the epochs, such as tasks
     total: int | None = None  # the slot of a total that is printed apart from the step
     stamp: Stamp | None = None
     rank: int | None = None  # a slot, until the library puts the rank itself here

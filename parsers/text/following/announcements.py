@@ -10,7 +10,7 @@ from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.run import Run
 from runtop.parsers.text.following.stream import Key, Stream, key_of
 from runtop.parsers.text.reading.naming import held_out, scope_in
-from runtop.parsers.text.template import BATCH, Counter, Row, Template, Weight
+from runtop.parsers.text.template import BATCH, BEST, Counter, Row, Template, Weight
 
 _NEAR_LINES, _DATED_LINES, _PAST_CHATTER = 2, 6, 8
 _HEADINGS = ("summary", "results", "metrics")
@@ -32,7 +32,8 @@ class Announcements:
         counts_batches = self._dated and self._dated.template == row.template and pace.beats == self._beats
         if step and step.name != BATCH and step.total is None and not counts_batches:
             self._dated = row
-        self._scope, self._line, self._beats = scope_in(row.template.label), row.line, pace.beats
+        self._scope = BEST if row.template.label == BEST else scope_in(row.template.label)
+        self._line, self._beats = row.line, pace.beats
         self._is_a_heading = row.template.kind == "heading" or row.template.label.endswith(_HEADINGS)
         self._taken, self._epoch, self._data_set = set(), pace.epoch, row.template.caption
 
@@ -75,7 +76,8 @@ class Announcements:
             return row
         self._line = row.line
         self._taken.add(key_of(row.template))
-        if run.has_seen(key_of(template)) and all(role_of(f.name) != "loss" for f in row.template.fields):
+        is_habitual = self._scope != BEST and run.has_seen(key_of(template))
+        if is_habitual and all(role_of(f.name) != "loss" for f in row.template.fields):
             self._always_under[key_of(row.template)] = self._scope
         return replace(row, template=template)
 
@@ -137,6 +139,8 @@ def _sums_up(row: Row, batch: Row) -> bool:
 def _held_out(template: Template, scope: str, data_set: str = "") -> Template | None:
     names = " ".join([template.label, *(field.name for field in template.fields)])
     if template.kind != "values" or scope_in(names):
+        return None
+    if scope == BEST and (template.is_counted or has_a_loss(template)):
         return None
     fields = tuple(field._replace(name=held_out(field.name, scope)) for field in template.fields)
     if fields and fields == template.fields:

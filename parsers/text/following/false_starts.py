@@ -3,6 +3,7 @@
 from msgspec import Struct, field
 
 from runtop.model.batch import Notice
+from runtop.parsers.text.following.restarts import LINES_OF_A_LATE_START
 from runtop.parsers.text.following.stream import Key, key_of
 from runtop.parsers.text.template import Row
 
@@ -20,6 +21,10 @@ class FalseStarts(Struct):
     rises: int = 0
     repeats: int = 0
     stands_still: bool = False
+    began_at: list[float] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.began_at = self.began_at or self.position
 
     @property
     def is_decided(self) -> bool:
@@ -27,7 +32,10 @@ class FalseStarts(Struct):
 
     @property
     def were_launches(self) -> bool:
-        return self.rises >= _RISES_TO_BE_SURE
+        """Far into a run, they were resumes from one checkpoint."""
+        first, stride = self.began_at[-1], (self.position[-1] - self.began_at[-1]) / max(1, self.rises)
+        is_far_in = len(self.position) == 1 and first > LINES_OF_A_LATE_START * stride
+        return self.rises >= _RISES_TO_BE_SURE and not is_far_in
 
     def hold(self, line: Row | Notice) -> None:
         self.held.append(line)

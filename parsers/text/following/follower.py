@@ -4,15 +4,17 @@ from msgspec.structs import replace
 
 from runtop.model.batch import Batch, Notice
 from runtop.model.kinds import Fact
-from runtop.parsers.text.following import restarts, single_lines
+from runtop.parsers.text.following import restarts, single_lines, waiting
 from runtop.parsers.text.following.announcements import Announcements
 from runtop.parsers.text.following.facts import facts_in
 from runtop.parsers.text.following.false_starts import FalseStarts
 from runtop.parsers.text.following.interlude import Interlude
 from runtop.parsers.text.following.odometer import Turn
+from runtop.parsers.text.following.placing import Span
 from runtop.parsers.text.following.run import Run
+from runtop.parsers.text.following.stages import Stages
 from runtop.parsers.text.following.stream import Key, Stream, key_of
-from runtop.parsers.text.following.titles import Titles, telling_setting
+from runtop.parsers.text.following.titles import Titles
 from runtop.parsers.text.limits import MAX_HELD_ROWS
 from runtop.parsers.text.template import Row, Weight
 
@@ -21,10 +23,10 @@ class Follower:
     def __init__(self) -> None:
         self.run = Run("")
         self.understood: Row | None = None  # the newest measurement, as its surroundings have it
+        self.stages = Stages()
         self._runs = 1
         self._done: list[Batch] = []
         self._titles = Titles()
-        self._title: str | None = None  # not given out until the log proves to hold several runs
         self._announcements = Announcements()
         self._interlude = Interlude()
         self._was_resumed = False
@@ -32,12 +34,24 @@ class Follower:
         self._false_starts: FalseStarts | None = None
         self._has_weighed_starts = False
 
-    @property
-    def is_steady(self) -> bool:
-        is_waiting = self._interlude.rows or self._was_resumed or self.run.pace.is_interrupted
-        return self.run.is_steady and not (is_waiting or self._false_starts or self.run.pace.was_reopened)
-
     def take(self, row: Row) -> None:
+        for due in self.stages.take(row):
+            self._take_in_turn(due)
+
+    def skip(self, spans: list[Span]) -> bool:
+        """Take all of `spans` at once, or none."""
+        is_waiting = self._interlude.rows or self._was_resumed or self._false_starts
+        pace = self.run.pace
+        if is_waiting or pace.is_interrupted or pace.was_reopened or not self.run.is_steady:
+            return False
+        rows = [lane.row(stop - 1) for lane, _, stop in spans]
+        if not (self.stages.can_pass_over(rows) and self.run.skip(spans, rows)):
+            return False
+        for row in sorted(rows, key=lambda row: row.offset):
+            self.stages.take(row)
+        return True
+
+    def _take_in_turn(self, row: Row) -> None:
         if not self._waits_behind_false_starts(row):
             self._take(row)
 
@@ -49,10 +63,14 @@ class Follower:
             pace.was_reopened = pace.pacer is not None and not pace.opening_recurs
         elif template.kind in ("heading", "announcement", "command"):
             self._take_words(row)
-        elif not single_lines.has_sane_counters(row) or self.run.has_no_use_for(template):
+        elif (
+            template.kind == "stage"
+            or not single_lines.has_sane_counters(row)
+            or self.run.has_no_use_for(template)
+        ):
             return
         elif template.kind == "bar":
-            if template.weight and not self._is_idle_bar(row):
+            if template.weight and not single_lines.is_an_idle_bar(row, self.run.stream_for(row).last):
                 self._take_measures(row)
         elif single_lines.is_measurement(template) or self.run.knows_but_for_its_decimals(template):
             self.understood = self.run.without_false_counter(self._announcements.applied_to(row, self.run))
@@ -61,6 +79,14 @@ class Follower:
             self._take_remark(row)
 
     def notice(self, notice: Notice) -> None:
+        self._release_stages()
+        self._notice_in_turn(notice)
+
+    def _release_stages(self) -> None:
+        for row in self.stages.release():
+            self._take_in_turn(row)
+
+    def _notice_in_turn(self, notice: Notice) -> None:
         if self._waits_behind_false_starts(notice):
             return
         self.run.notices.append(replace(notice, place=replace(notice.place, step=self.run.pace.step)))
@@ -69,37 +95,26 @@ class Follower:
         self.run.pace.is_interrupted |= notice.kind == "finished" or notice.fatal
 
     def close(self) -> None:
+        self._release_stages()
         for row in self.run.give_up_on_numbers():
-            self.take(row)
+            self._take_in_turn(row)
         if self._false_starts:
             self._decide_false_starts()
-        for row in filter(self._looks_back, list(self._interlude.rows)):
-            self._interlude.rows.remove(row)  # no training followed: a closing test, or a launch that failed
-            self.run.facts.add(facts_in(row), is_opening=False)
+        for row in list(self._interlude.rows):
+            # No training followed: a closing test, or a launch that failed.
+            if waiting.looks_back(self.run.stream_for(row), row, self.run.pace):
+                self._interlude.rows.remove(row)
+                self.run.facts.add(facts_in(row), is_opening=False)
         self._end_interlude()
         self.run.close()
 
     def facts_in_waiting(self) -> dict[str, Fact] | None:
-        return None if self._interlude.rows or self._false_starts else self.run.facts_in_waiting()
+        is_waiting = self._interlude.rows or self._false_starts or self.stages.held
+        return None if is_waiting else self.run.facts_in_waiting()
 
     def drain(self) -> list[Batch]:
         done, self._done = self._done, []
         return [*done, self.run.drain()]
-
-    def _looks_back(self, row: Row) -> bool:
-        pace, stream, step = self.run.pace, self.run.stream_for(row), row.template.step
-        if step and stream.key.is_evaluation and step.total is None and not stream.is_local:
-            return row.count(step) == 0 < (pace.step or 0)
-        return pace.goes_back_to_the_first_epoch(row) or pace.looks_back(stream, row)
-
-    def _is_idle_bar(self, row: Row) -> bool:
-        """At 0, a bar may show nothing yet, or what is left over from the epoch before."""
-        if row.template.step is None or row.count(row.template.step):
-            return False
-        last = self.run.stream_for(row).last
-        if last is None or not row.template.fields:
-            return not row.template.fields
-        return not single_lines.shows_news(row, last) and last.position()[-1] > 0
 
     def _take_heading(self, row: Row) -> None:
         self._announcements.forget()
@@ -178,17 +193,17 @@ class Follower:
         ):
             self._begin_run([row])
             return
-        elif self._must_wait(stream, row):
+        elif waiting.must_wait(stream, row, run.pace, self._interlude):
             self._interlude.streams.add(stream)
             if run.pace.goes_back_to_the_first_epoch(row):
                 run.pace.note_epoch(row)
             self._hold(row)
             return
-        if self._title is None and pacer is None and row.template.weight is Weight.STRONG:
-            self._title = self._titles.for_run_at(row.line)
+        if pacer is None and row.template.weight is Weight.STRONG:
+            self._titles.note_training(row.line)
         run.take(stream, row)
         for again in run.rows_to_take_again():
-            self.take(again)
+            self._take_in_turn(again)
 
     def _waits_with_its_value(self, stream: Stream, row: Row) -> bool:
         """For a line that is an epoch's heading as well."""
@@ -205,12 +220,12 @@ class Follower:
         if stream is not pacer:
             is_back = not stream.key.counter and restarts.starts_in_other_words(stream, row, pacer)
             return recaps.is_of_a_history(stream, row, is_back_at_the_start=is_back)
-        if waiting := recaps.waiting:
+        if doubted := recaps.waiting:
             recaps.waiting = None
-            if self._carries_the_run_on(pacer, waiting):
-                run.take(pacer, waiting)
+            if self._carries_the_run_on(pacer, doubted):
+                run.take(pacer, doubted)
                 return False
-            self.take(row)
+            self._take_in_turn(row)
             return True
         if (
             not self._was_resumed
@@ -262,30 +277,9 @@ class Follower:
             self._always_rose.add(starts.key)
         for line in starts.held:
             if isinstance(line, Row):
-                self.take(line)
+                self._take_in_turn(line)
             else:
-                self.notice(line)
-
-    def _must_wait(self, stream: Stream, row: Row) -> bool:
-        interlude = self._interlude
-        if self.run.pace.pacer is None:
-            return False
-        if not stream.is_admitted:
-            return bool(interlude.rows) and stream.weight is not Weight.STRONG and not stream.key.counter
-        if stream in interlude.streams or (stream.leads and interlude.rows):
-            return True
-        counter, first, pace = row.template.step, stream.odometer.first, self.run.pace
-        if counter is None and (pace.is_back_at_its_first_epoch or pace.goes_back_to_the_first_epoch(row)):
-            return True
-        if restarts.repeats_the_opening_rate(stream, row):
-            return True
-        if counter is None and row.template.epoch and stream.key.is_evaluation:
-            is_at_zero = row.count(row.template.epoch) == 0 and (pace.epoch or 0) > 1
-            return is_at_zero or pace.looks_back(stream, row)
-        if counter is None or first is None or stream.is_local:
-            return False
-        is_at_its_start = stream.key.is_evaluation and row.count(counter) <= first.counter < (pace.step or 0)
-        return (is_at_its_start and pace.epoch is None) or pace.turn(stream, row) is Turn.AFRESH
+                self._notice_in_turn(line)
 
     def _hold(self, row: Row) -> None:
         self._interlude.rows.append(row)
@@ -317,22 +311,11 @@ class Follower:
             self._always_rose.add(key)
         self._runs += 1
         self._interlude, self._was_resumed = Interlude(), False
-        self.run = run = Run(str(self._runs), earlier.no_counters)
+        self.run = run = Run(str(self._runs), earlier)
         if earlier.pace.epoch in (0, 1):
             run.pace.epoch, run.pace.epochs = earlier.pace.epoch, earlier.pace.epochs
             run.pace.heading = earlier.pace.heading and (earlier.pace.heading[0], 0)
-        self._name_runs(earlier, opening, rows[0].line)
+        self._titles.name_both(earlier, run, opening, rows[0].line)
         self._done.append(earlier.drain())
         for row in sorted([*opening, *rows], key=lambda row: row.offset):
-            self.take(row)
-
-    def _name_runs(self, earlier: Run, opening: list[Row], line: int) -> None:
-        earlier.name = earlier.name or self._title or None
-        self._title = self._titles.for_run_at(line)
-        settings = {name: value for row in opening for name, value in facts_in(row).items()}
-        if self._title and self._titles.command:
-            self.run.facts.add({"command": self._titles.command}, is_opening=True)
-        elif not self._title and (name := telling_setting(settings, earlier.facts.opening)):
-            earlier.name = earlier.name or f"{name}={earlier.facts.opening[name]}"
-            self._title = f"{name}={settings[name]}"
-        self.run.name = self._title or None
+            self._take_in_turn(row)

@@ -5,14 +5,13 @@ from itertools import pairwise
 from runtop.model.kinds import Role
 from runtop.model.regex import regex
 from runtop.model.roles import is_a_whole_loss, role_of
-from runtop.model.words import is_training, is_validation, vocabulary, words_of
+from runtop.model.words import is_training, is_validation, subject_of, vocabulary, words_of
 from runtop.parsers.company import (
     are_f_scores,
     is_a_reward,
     is_a_short_f_score,
     is_held_out_by_its_initial,
     stand_in_of,
-    subject_of,
 )
 from runtop.parsers.text.following.stream import Key
 from runtop.parsers.text.reading.naming import is_a_bare_split, is_outcome, without_best
@@ -29,6 +28,7 @@ _NO_QUALITIES = vocabulary(
 )
 _NO_LOSSES = vocabulary("eps epsilon ε time eta elapsed temp temperature tau mom momentum wd entropy")
 _UNNAMED = regex(r"(?:val_|test_)?value(?: \d+)?|(?i:train|val|valid|test|dev) [2-9]")
+_BESIDE_A_LOSS = (("ppl",), ("perp",), ("perplexity",), ("learn",))
 _OF_AN_EPISODE = vocabulary("value avg average mean")
 _NOISE = 1.2
 _HIGHEST_SCORE = 100
@@ -226,7 +226,7 @@ class ImpliedRoles:
             return "accuracy" if _is_a_share(name, template) else None
         if "reward" in self.given and len(template.fields) == 1 and is_validation(name):
             return "reward"  # evaluation over 10 episodes: 22.5
-        is_beside_one = any(field.name.lower() in ("ppl", "perplexity", "learn") for field in template.fields)
+        is_beside_one = any(subject_of(field.name) in _BESIDE_A_LOSS for field in template.fields)
         if not is_beside_one and self._of_splits != "loss":
             return self._of_splits
         if is_training(name):

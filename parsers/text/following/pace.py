@@ -10,7 +10,6 @@ from runtop.parsers.text.limits import MAX_STEP
 from runtop.parsers.text.template import BATCH, FRACTION, Row, Weight
 
 MARKS_KEPT = 16
-_STAGES = ("task", "stage", "session", "phase")
 _NEAR_BYTES = 1000
 _STREAK_TO_TAKE_OVER, _LONGER_THAN_AN_INNER_LOOP = 3, 12
 
@@ -98,7 +97,7 @@ class Pace:
 
     def turn(self, stream: Stream, row: Row) -> Turn:
         reading = None if stream.is_local else self.reading(row, self.epoch)
-        if reading is None or stages_gone_on(stream.last, row) > 0:
+        if reading is None:
             return Turn.ONWARD
         turn = stream.odometer.turn(reading, interrupted=self.is_interrupted)
         return Turn.NEXT_EPOCH if self._begins_an_episode(stream, stream.last, row, turn) else turn
@@ -134,9 +133,7 @@ class Pace:
             if stream is self.pacer and turn is not Turn.ONWARD:
                 self._episodes = 0
             step = stream.odometer.advance(reading, turn)
-        if stream is self.pacer and self.step is not None and stages_gone_on(before, row) > 0:
-            step = self.step + (_whole_epoch(row) or 0)
-        elif step is None or not stream.key.counter:
+        if step is None or not stream.key.counter:
             step = (
                 self._next_beat(stream, held, previous)
                 if stream is self.pacer
@@ -320,18 +317,6 @@ def _is_another_full_bar(last: Row | None, held: Held) -> bool:
     losses = (field for field in row.template.fields if role_of(field.name) == "loss")
     is_full = last.count(counter) == row.count(counter) == row.total(counter)
     return is_full and any(last.value(field) != row.value(field) for field in losses)
-
-
-def stages_gone_on(last: Row | None, row: Row) -> float:
-    """Some logs keep only the last epoch of each of their tasks. For any other lines, this is 0."""
-    numbers = [
-        line.value(field)
-        for line in ((last, row) if last and not row.template.step else ())
-        if (epoch := line.template.epoch) and line.count(epoch) == line.total(epoch)
-        for field in line.template.fields[:1]
-        if field.name.lower() in _STAGES
-    ]
-    return numbers[1] - numbers[0] if len(numbers) == 2 else 0
 
 
 def _has_only_scores(row: Row) -> bool:

@@ -5,15 +5,15 @@ import math
 from runtop.model.roles import role_of
 from runtop.parsers.text.following.interlude import Interlude
 from runtop.parsers.text.following.odometer import Odometer, Reading, Turn
-from runtop.parsers.text.following.pace import Pace, stages_gone_on
+from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.stream import Key, Standing, Stream
 from runtop.parsers.text.reading.naming import scope_in
 from runtop.parsers.text.stamps import time_of
-from runtop.parsers.text.template import BATCH, FRACTION, Row, Weight
+from runtop.parsers.text.template import BARE, BATCH, FRACTION, NUMBER, Row, Weight
 
 _ECHO_SECONDS = 5
 _FALL_OF_A_FRESH_MODEL = 0.25
-_LINES_OF_A_LATE_START = 10
+LINES_OF_A_LATE_START = 10
 _BARELY_BEGUN = 20  # the share of a run, inverted
 
 
@@ -27,8 +27,8 @@ def starts_afresh(pace: Pace, row: Row, turn: Turn, interlude: Interlude, *, was
         if (interlude.repeated or pace.is_interrupted) and not was_resumed and _is_untrained_again(pace, row):
             return True
         return pace.began_again or (interlude.shows_a_restart and not was_resumed and pace.beats > 2)
-    if stages := stages_gone_on(pace.pacer.last, row):
-        return stages < 0
+    if _is_a_listing(pace.pacer):
+        return False
     if _has_other_epochs(pace.pacer, row) and not was_resumed:
         return True
     if turn is Turn.RESUMED and not was_resumed:
@@ -38,12 +38,19 @@ def starts_afresh(pace: Pace, row: Row, turn: Turn, interlude: Interlude, *, was
     # A log that itself begins with a resume can come back to the same checkpoint.
     reading = pace.reading(row, None)
     began_late = first.counter > 2 * odometer.interval + 1 or (first.epoch or 0) > 1
-    began_far_in = first.counter > _LINES_OF_A_LATE_START * odometer.interval > 0
+    began_far_in = first.counter > LINES_OF_A_LATE_START * odometer.interval > 0
     has_its_loss = began_far_in and math.isclose(
         _loss_of(row), _loss_of(pace.pacer.last), rel_tol=_FALL_OF_A_FRESH_MODEL
     )
     is_a_resume = (was_resumed and began_late) or (has_its_loss and not _is_trained(pace, pace.pacer.last))
     return not (is_a_resume and reading and reading.counter >= first.counter)
+
+
+def _is_a_listing(pacer: Stream) -> bool:
+    """Of buckets or layers, say, which is numbered anew each time that it is printed."""
+    fields = pacer.last.template.fields if pacer.last else ()
+    is_vague = pacer.key.counter in (NUMBER, "batches") and pacer.key.label != BARE
+    return is_vague and pacer.weight is Weight.WEAK and not any(role_of(each.name) for each in fields)
 
 
 def bears_out_a_relaunch(pace: Pace, row: Row) -> bool:
@@ -124,7 +131,7 @@ def repeats_its_only_line(pace: Pace, row: Row, *, was_resumed: bool) -> bool:
     """The launch before got no further than its first line, which this is not merely an echo of."""
     assert pace.pacer
     first, last = pace.pacer.odometer.first, pace.pacer.last
-    if pace.beats != 1 or first is None or last is None or stages_gone_on(last, row):
+    if pace.beats != 1 or first is None or last is None:
         return False
     if was_resumed and first.counter > 1:
         return False

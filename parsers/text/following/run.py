@@ -25,7 +25,7 @@ _MOST_ALIASES = 64
 
 
 class Run:
-    def __init__(self, key: str, no_counters: frozenset[Key] = frozenset()) -> None:
+    def __init__(self, key: str, earlier: "Run | None" = None) -> None:
         self.key = key
         self.name: str | None = None
         self.pace = Pace()
@@ -37,7 +37,9 @@ class Run:
         self._candidates: dict[Key, Stream] = {}
         self._aliases: dict[Key, Key] = {}  # lines whose words changed while their count went on
         self._bare_bars: list[Stream] = []
-        self.no_counters = no_counters  # their opening number did not keep rising
+        # Their opening number did not keep rising.
+        self.no_counters: frozenset[Key] = earlier.no_counters if earlier else frozenset()
+        self._earlier_pacer = earlier.pace.pacer.key if earlier and earlier.pace.pacer else None
         self._again: list[Row] = []
         self._cycles = Cycles()
         self.second_thoughts = SecondThoughts()
@@ -130,8 +132,8 @@ class Run:
                 self.admit(stream)
             self.placer.place(stream, held)
 
-    def skip(self, spans: list[Span]) -> bool:
-        rows = [lane.row(stop - 1) for lane, _, stop in spans]
+    def skip(self, spans: list[Span], rows: list[Row]) -> bool:
+        """`rows` are the last of each span."""
         return self.placer.skip(spans, [(self.stream_for(row), row) for row in rows])
 
     def admit(self, stream: Stream) -> None:
@@ -180,7 +182,8 @@ class Run:
         for row in map(self.without_false_counter, self.give_up_on_numbers()):
             self.take(self.stream_for(row), row)
         for stream in list(self._candidates.values()):
-            if admission.is_admitted_at_the_end(stream):
+            is_all_of_a_launch = stream.key == self._earlier_pacer and stream.standing is Standing.UNCOUNTED
+            if admission.is_admitted_at_the_end(stream) or (is_all_of_a_launch and self.pace.pacer is None):
                 self.admit(stream)
         for row in self.second_thoughts.take_last_resorts() if self._has_only_asides else ():
             self.take(self.stream_for(row), row)
@@ -203,7 +206,7 @@ class Run:
             return None
         facts: dict[str, Fact] = {}
         for key, stream in self._candidates.items():
-            if key.counter == NUMBER or _is_bare(stream):
+            if key.counter == NUMBER or _is_bare(stream) or key == self._earlier_pacer:
                 return None
             facts |= {} if key.counter else facts_in(stream.held[-1].row)
         return facts

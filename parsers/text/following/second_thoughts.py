@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from runtop.model.roles import role_of
-from runtop.parsers.company import subject_of
+from runtop.model.words import subject_of
 from runtop.parsers.text.following.recorder import Recorder
 from runtop.parsers.text.following.stream import Held
 from runtop.parsers.text.limits import MAX_HELD_ROWS

@@ -20,7 +20,16 @@ def heads_an_epoch(template: Template) -> bool:
     return not (template.is_aside or template.is_evaluation) and len(template.fields + template.settings) < 3
 
 
-def shows_news(redraw: Row, last: Row) -> bool:
+def is_an_idle_bar(row: Row, last: Row | None) -> bool:
+    """At 0, a bar may show nothing yet, or what is left over from the epoch before."""
+    if row.template.step is None or row.count(row.template.step):
+        return False
+    if last is None or not row.template.fields:
+        return not row.template.fields
+    return not _shows_news(row, last) and last.position()[-1] > 0
+
+
+def _shows_news(redraw: Row, last: Row) -> bool:
     """Its loss tells, if it has one: a learning rate may be set before the epoch's first batch."""
     shown = {field.name: last.value(field) for field in last.template.fields}
     roles = {

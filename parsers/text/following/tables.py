@@ -11,7 +11,7 @@ from runtop.parsers.counters import is_a_counter, step_rank
 from runtop.parsers.text.limits import MAX_NUMBERS_IN_LINE
 from runtop.parsers.text.reading.findings import Findings, Pair
 from runtop.parsers.text.reading.meaning import template_of
-from runtop.parsers.text.reading.naming import scope_in
+from runtop.parsers.text.reading.naming import is_outcome, scope_in
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes.table import SPLITS_ABOVE, SUBJECTS, splits_heading
 from runtop.parsers.text.reading.sketch import DECIMAL, INTEGER
@@ -30,7 +30,7 @@ from runtop.parsers.text.template import (
 )
 
 _HEADERS_KEPT = 2  # training and evaluation may take turns
-_MOST_BARE_VALUES, _MOST_UNCOUNTED_VALUES = 12, 4
+_MOST_BARE_VALUES, _MOST_UNCOUNTED_VALUES = 12, 8
 _STAMPS = vocabulary("time date timestamp datetime")
 _PLAIN_UNITS = ("", "%", "s", "ms")
 _MARKS = vocabulary("cp best saved note notes status")
@@ -93,6 +93,8 @@ def _under(header: Template, row: Template) -> Template | None:
     unmarked = [name for name in phrases if name.lower() not in _MARKS]
     untested = [name for name in unmarked if not is_validation(name)]
     choices = [phrases, words, unmarked, untested]
+    if any("/" in word for word in words):
+        choices.append([name for word in words for name in _each_side(word)])
     if row.cells[1].terms:  # the later lists may be left blank
         choices.append(phrases[: len(row.cells)])
     if row.stamp:  # which has been taken out of the row
@@ -102,7 +104,8 @@ def _under(header: Template, row: Template) -> Template | None:
     names = next((names for names in choices if len(names) == len(row.cells)), None)
     if names is None:
         last = row.cells[-1]  # a time may have no heading
-        if last.slot is None and not (last.text or last.terms) and len(row.cells) > 2:
+        is_a_time = last.text in ("min", "h") or (last.slot is None and not (last.text or last.terms))
+        if is_a_time and len(row.cells) > 2:
             return _under(header, replace(row, cells=row.cells[:-1]))
         return _bay_by_bay(header, row)
     subject = next((cell.text for cell in row.cells if cell.slot is None and cell.text), "")
@@ -227,6 +230,13 @@ def _bare(row: Template) -> Template | None:
     kinds = ((), (NUMBER,), ("epoch", BATCH))[len(counts)]
     counters = [Counter(kind, cell.slot or 0, cell.total) for kind, cell in zip(kinds, counts, strict=True)]
     return replace(bare, step=counters.pop() if counters else None, epoch=counters[0] if counters else None)
+
+
+def _each_side(name: str) -> list[str]:
+    """`valid_loss/acc` heads two columns."""
+    first, *rest = name.split("/")
+    stem = first[: first.rfind("_") + 1]
+    return [first, *(stem + side for side in rest)] if all(map(is_outcome, [first, *rest])) else [name]
 
 
 def _unbracketed(name: str) -> str:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from runtop.model.regex import regex
 from runtop.model.roles import role_of
-from runtop.model.words import vocabulary
+from runtop.model.words import vocabulary, words_of
 from runtop.parsers.counters import is_epoch, step_rank
 from runtop.parsers.text.reading.findings import Pair
 from runtop.parsers.text.reading.sketch import generic
@@ -21,6 +21,7 @@ def name_counters(pairs: list[Pair]) -> None:
     _name_an_estimators_evaluation(pairs)
     _name_both_counters(pairs)
     _name_a_progress_report(pairs)
+    _name_a_step_before_its_value(pairs)
     _name_the_epoch(pairs)
     _name_two_bare_counts(pairs)
     _name_the_batch(pairs)
@@ -48,6 +49,15 @@ def _name_a_progress_report(pairs: list[Pair]) -> None:
         is_bare = value.is_decimal and (value.unit is None or value.unit.istitle())  # a sample may follow
         if (count.unit, share.unit) == (None, "%") and is_bare and not count.is_decimal:
             pairs[:] = Pair("step", count.slot, count.marker), Pair("loss", value.slot)
+
+
+def _name_a_step_before_its_value(pairs: list[Pair]) -> None:
+    """As in `train_loss: 500 2.5`."""
+    if len(pairs) == 2 and words_of(pairs[0].name)[-1:] == ("loss",):
+        count, value = pairs
+        is_bare = value.is_decimal and not (value.name or value.lead or value.unit or value.is_bracketed)
+        if is_bare and not (count.is_decimal or count.unit) and count.total is None:
+            count.name, value.name = "step", count.name
 
 
 def _name_the_epoch(pairs: list[Pair]) -> None:

@@ -27,7 +27,7 @@ _LOOSE = (
     "samples count", "tick", *FOREIGN_STEP_NAMES,
 )  # fmt: skip
 # Or else the steps so far.
-_EPISODE_LENGTH = regex(r"(?:time)?steps?|frames?|t|step[ _](?:number|no)")
+_EPISODE_LENGTH = regex(r"(?:time)?steps?|frames?|t|tick|step[ _](?:number|no)")
 _FRAMES = ("frames", "frame", "frame count", "frame_count", "frame_idx")
 _INITIALS = vocabulary("s i t u b S B game Game No.")  # only at the start of a line
 _EPOCH_WORDS = vocabulary("e pass 轮 第")

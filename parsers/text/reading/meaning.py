@@ -21,6 +21,7 @@ from runtop.parsers.text.reading.naming import (
 )
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.sketch import LARGE, generic
+from runtop.parsers.text.reading.stage_names import stages_in
 from runtop.parsers.text.reading.subjects import data_set_of, named_for_a_client, named_for_their_subject
 from runtop.parsers.text.reading.weighing import MOST_LOOSE_WORDS, is_an_aside, weight_of
 from runtop.parsers.text.template import NUMBER, Counter, Field, Stamp, Template, Weight
@@ -28,6 +29,7 @@ from runtop.parsers.text.template import NUMBER, Counter, Field, Stamp, Template
 _TIME_NAMES = regex(r"(?:^| )(?:time|timestamp|ts|t|created|unix|date)(?: |$)")
 _REMARKS = vocabulary("error warning note hint tip info usage grad_fn device dtype")
 _MODES = vocabulary("mode phase split stage type event set prefix tag kind dataset subset loader group")
+_TALLIES = vocabulary("time wall secs seconds ms duration tokens samples steps size")
 _SAYS_EVALUATION = regex(r"(?:is_)?(?:train(?:ing)?=false|(?:eval|val|validation)=true)", re.IGNORECASE)
 _CLOSING_SCOPE = regex(r"(?:on (?:the )?)?(?:val|valid|validation|dev|test)(?: set| data)?", re.I)
 
@@ -45,6 +47,7 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
     if found.commas:
         return Template(commas=found.commas, problem=_AMBIGUOUS_COMMA)
     found = _without_glued_prose(found)
+    stages = stages_in(found.pairs)
     counting = sort_out(found.pairs)
     stamp = prefix.stamp or _take_unix_stamp(counting.others)
     label = _label(counting.others, found.trail)
@@ -60,7 +63,7 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
     fields, is_evaluation = named(pairs, scope)
     if is_evaluation and not counting.step:
         label = _label(pairs, "")  # in full, since it may tell one benchmark from another
-    label = f"{label} {data_set_of(pairs)}".strip()
+    label = f"{label} {data_set_of(pairs) or _held_out_event(found)}".strip()
     weight = weight_of(pairs, fields, counting, loose, is_a_bar=shape == "bar")
     most_settings = 11 if counting.step and weight is Weight.STRONG else 5
     is_a_dump = len(found.settings) > max(most_settings, len(fields) // 2)
@@ -76,12 +79,10 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
         if loose > MOST_LOOSE_WORDS[Weight.WEAK] + 3 * (len(fields) + len(settings)):
             fields = settings = ()
     if is_evaluation:
-        fields = tuple(
-            field for field in fields if role_of(generic(field.name)) or not is_training(field.name)
-        )
+        fields = tuple(field for field in fields if not _is_a_tally_of_training(field))
     bare = Template(stamp=stamp, rank=rank)
     if not (fields or settings or step or counting.epoch or counting.total is not None):
-        return bare
+        return replace(bare, kind="stage", stages=stages) if stages else bare
     if not fields and counting.epoch and not step and is_validation(scope):
         label = scope  # epoch 3 | phase: val
     if label in _MARKS_OF_A_BEST and len(fields) > 2 and (step or counting.epoch):
@@ -94,6 +95,7 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
         fields=fields,
         step=step,
         epoch=counting.epoch,
+        stages=stages,
         total=counting.total,
         episode=counting.episode,
         label=label,
@@ -170,6 +172,12 @@ def _name_after_their_split(pairs: list[Pair]) -> None:
             split, count = pair.name if pair.is_decimal and is_a_bare_split(pair.name) else "", 1
 
 
+def _is_a_tally_of_training(field: Field) -> bool:
+    """An evaluation's line may repeat the time that training has taken."""
+    is_a_tally = field.unit in SECONDS_IN or not _TALLIES.isdisjoint(words_of(field.name))
+    return is_a_tally and is_training(field.name) and not role_of(generic(field.name))
+
+
 def _are_hyperparameters(fields: tuple[Field, ...]) -> bool:
     return sum(_A_HYPERPARAMETER.search(field.name) is not None for field in fields) > 2
 
@@ -209,6 +217,12 @@ def _opening_scope(prefix: Prefix, found: Findings) -> str:
     modes += ["val" for name, value in found.settings if _SAYS_EVALUATION.fullmatch(f"{name}={value}")]
     closing = [found.trail] if _CLOSING_SCOPE.fullmatch(found.trail) else []
     return next((scope for words in (*modes, *closing, *loggers) if (scope := scope_in(words))), "")
+
+
+def _held_out_event(found: Findings) -> str:
+    """The record of an evaluation may have a training loss too, and is still of another kind."""
+    events = (value for name, value in found.settings if name.lower() in _MODES)
+    return "val" if any(map(is_validation, events)) and any(is_training(p.name) for p in found.pairs) else ""
 
 
 def _step_and_rank(counting: Counting, prefix: Prefix, weight: Weight) -> tuple[Counter | None, int | None]:

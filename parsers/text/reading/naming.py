@@ -94,6 +94,7 @@ def metrics_among(pairs: list[Pair], *, is_counted: bool) -> tuple[list[Pair], i
             pair.is_decimal or (phrase == "id" and _stands_among_values(pair, pairs))
         )
         is_an_identifier = phrase in _IDENTIFIERS and not (unit or (name == "V" and pair.is_decimal))
+        is_an_identifier |= is_counted and phrase == "task" and not pair.is_decimal
         if (_NEVER_METRICS.search(phrase) and not is_a_term) or is_an_identifier:
             continue
         if _is_metric_name(name, pair):
@@ -189,6 +190,8 @@ def _name_of(pair: Pair, lead: str, earlier: list[Pair], *, is_counted: bool) ->
         and " " in name
     ):
         return f"{lead.split()[0]} {name}"  # Accuracy on the 500 test images: 54 %
+    if name == "took" and pair.is_explicit:
+        return "time"
     if pair.unit in SECONDS_IN and (took := _TOOK.fullmatch(name)):
         return f"{took[1] or ''} time".strip()
     if not pair.is_decimal:

@@ -174,14 +174,18 @@ class _Scanner:
         self._found.commas = max(self._found.commas, commas_at(self._text, position, pair.name))
         if not pair.is_decimal and (self._is_a_window(pair) or self._counts_within_a_name(pair)):
             return
-        if step_rank(pair.name) is not None and (end := tokens.END_OF_RANGE.match(self._text, self._at)):
+        is_a_step = step_rank(pair.name.removeprefix("between ")) is not None
+        if is_a_step and (end := tokens.END_OF_RANGE.match(self._text, self._at)):
             pair.slot, self._at = self._sketch.slot(end.end() - 1), end.end()  # batch 0-20
         if pair.is_bracketed and tokens.BARE_POINT.match(self._text, self._at):
             pair.marker = DECIMAL
         self._at = self._suffixes.take(pair, self._at, pairs[-1].name if pairs else "")
         self._split_after(pair)
         pairs.append(pair)
-        if pair.name and (average := self._average_of(pair)):
+        if share := self._share_beside(pair):
+            self._at, slot = share.end(), self._sketch.slot(share.start("share"))
+            pairs.append(Pair(f"{pair.name} acc", slot, unit="%", is_explicit=True))
+        elif pair.name and (average := self._average_of(pair)):
             self._at = average.end()
             if (
                 (both := _TWO_NAMES.fullmatch(pair.name))
@@ -189,6 +193,11 @@ class _Scanner:
                 and both[2] not in UNITS
             ):
                 pair.name = both[1]
+
+    def _share_beside(self, pair: Pair) -> re.Match[str] | None:
+        """As in `val: 1.25 (60.5%)`."""
+        may_be_a_loss = pair.is_decimal and not pair.unit and is_a_bare_split(pair.name)
+        return tokens.SHARE_IN_BRACKETS.match(self._text, self._at) if may_be_a_loss else None
 
     def _average_of(self, pair: Pair) -> re.Match[str] | None:
         """Not so the brackets of `epoch 3 (20/90)` and of `loss 0.5 (0.25 sec)`."""

@@ -15,6 +15,7 @@ _A_SETTING = regex(rb":(?: +[\x01-\x04]| *+\S*+(?: \S++){0,2} *$)", re.MULTILINE
 _MAY_MEASURE = (
     "  ", "/s", "...", "python", "run ", "deepspeed ", "accelerate ", "fairseq-", "size(",
     "loss", "acc", "epo", "step", "iter", "reward", "batch", "score", "cost", "nan", "valid", "eval", "test",
+    "task ", "round ", "client ", "experience ",
 )  # fmt: skip
 _FEWEST_WORDS = 4
 # Looking for all the clues at once takes their first two letters, and only a hit is looked at further.

@@ -28,7 +28,10 @@ def pattern(source: str, flags: int = 0) -> re.Pattern[str]:
 
 
 _MARKER = pattern("<x>")
-_OPENING = pattern(r"(?i:[^|]{0,80}?(?:step|iter\w{0,5}|epoch)[\"':=\[ ]{1,12})<i>[^\x02]{4,80}(?=<d>)")
+_OPENING = pattern(
+    r"(?i:[^|]{0,80}?(?:step|iter\w{0,5}|epo(?:ch)?|episode|batch)[\"':=\[ ]{1,12}"
+    r"|\[(?=\x01(?:/\x01)?\] ?[a-z]))<i>[^\x02]{4,80}(?=<d>)"
+)
 _GLUED_WARNING = pattern(r"<d>[\]%, ]{0,3}((?:[A-Z]:|[\w.]{0,40})[/\\]\S{1,300}\.py:\x01: \w{0,40}Warning: )")
 _MOST_MESSAGES = 64  # the last ones are read
 _MAY_BE_NONFINITE = regex(r"nan|inf(?![oe])|∞|#ind")

@@ -68,7 +68,7 @@ THEN_A_VALUE = pattern(r"(?: \w{1,20}){1,2} ?(?:[:=]|->) *<n>")
 SPACED_PARTS = pattern(r"(?:%?,?[ \t]+<d>){1,5}(?=%?\s*$)")
 OUTCOME_AFTER = pattern(r" ((?:\w{1,12} )?(?:loss|accuracy|reward))\b(?! ?[:=]| +<n>)", re.I)
 PER_STEP = pattern(r" (?:per|/) (step|batch|iter)\w*")
-END_OF_RANGE = pattern(r"-\x01(?![-\w])")
+END_OF_RANGE = pattern(r"(?:-|(?<=between steps \x01) and )\x01(?![-\w])")
 BARE_POINT = pattern(r"\.(?= *[\])])")  # numpy's [41.]
 THEN_THE_VALUE = pattern(r":? +(?=<d>)")
 WHAT_IT_COUNTS = pattern(r" (?:training )?(epoch|step|iter|batch|episode|update)[a-z]*(?:\(s\))?", re.I)
@@ -101,6 +101,7 @@ AVERAGE = pattern(
     r" {0,2}\( *<n> ?(?:%|[a-zA-Z]{1,3})?(?:[ ,/]+<n>(?:/s)?)? *\)"
     r"| ?(?:±|\+/?-) ?<n>%?| \[<d>\]| \(\*[^()]{1,60}\)"
 )
+SHARE_IN_BRACKETS = pattern(r" ?\((?P<share><d>) ?%\)")
 A_DURATION = pattern(r" \(<d> ?(?:m?s|sec)\)")
 NAME_AFTER = pattern(
     rf" ?((?:{_WORD})(?:(?:(?<=\.[A-Z])\.)? (?:{_WORD})){{0,2}})(?![\w\x01-\x05]|[\"']? ?=| ?: *<n>)"

@@ -33,15 +33,16 @@ _SCORES = vocabulary(
     "acc accr accuracy accu acy accy accs accuracies auc auroc auprc aupr aucpr prauc rocauc map mar ap "
     "bleu sacrebleu rouge chrf cider meteor iou miou fwiou giou ciou macc mdice dice dsc jaccard "
     "prec precision recall sensitivity specificity hmean fscore fmeasure kappa qwk uar mcc em "
-    "psnr ssim pesq stoi ndcg mrr srcc srocc plcc spearman spearmanr pearson pearsonr corrcoef nmi ari "
+    "psnr pnsr ssim pesq stoi ndcg mrr srcc srocc plcc spearman spearmanr pearson pearsonr corrcoef nmi ari "
     "sdr sdri sisdr sisdri sisnr sisnri pcc kendall pck pckh hella hellaswag mmlu "
     "anls hits success winrate cindex minp snri gauc pauc aupro sens spec oa κ "
     "nsdr estoi hitrate mdsc bacc wacc jac fmax mof krcc ccc rsum bertscore mota idf vmaf "
     "roc prc aucroc aucs dices ndgc tpr tnr ppv npv fbeta smeasure emeasure fwavacc gmean spice bleurt "
     "msssim fsim uiqm purity silhouette concordance correctness pearsons hota succ"
 )
+_LOSS_PHRASE = regex(r"cross ent|\bneg(?:ative)? (?:elbo|log ?lik)")
 _OVERLAP_LOSS = regex(r"\bloss [gc]iou$")
-_LOSS_TERM = regex(r"(?:(?:val|test)_)?(?:[lL]_[a-z]\w*|L1)|learn|err_?[DG]")
+_LOSS_TERM = regex(r"(?:(?:val|test)_)?(?:[lL]_[a-z]\w*|L1)|learn|err_?[DG]|avg_l")
 _SCORE_PHRASE = regex(
     r"\b(?:f 1|fb 1|f (?:score|measure)|(?:ents|cats|sents|spans sc) [fpr]|[ul]as"
     r"|top \d+|exact match|pass \d+|r 2|mf 1|(?:ratio|percent) correct"
@@ -52,7 +53,8 @@ _SCORE_PHRASE = regex(
 _SHORT_SCORES = vocabulary("sr spl spe mpa miu nds pq oks cmc nse kge ami corr correlation elo")
 _OF_ANY_SCORE = HELD_OUT | TRAINING | vocabulary("avg average mean")
 _RETRIEVAL = regex(
-    r"(?<![a-z])(?:[RPHNMF]@|Rank[-_@]?|Hits?@|HR@|Pre?@)\d|^(?-i:HR)$|^hit$|R²|(?-i:\bBLUE\b)", re.IGNORECASE
+    r"(?<![a-z])(?:[RPHNMF]@|Rank[-_@]?|Hits?[@_]|HR[@_]|Pre?@)\d|^(?-i:HR)$|^hit$|R²|(?-i:\bBLUE\b)",
+    re.IGNORECASE,
 )
 _NOT_A_SCORE = vocabulary(
     "loss err error time steps grad threshold thr thre thres thresh mixed best norm std"
@@ -80,7 +82,7 @@ _TIME_PER_STEP = regex(
 )
 _STEP_TIME = regex(
     rf"^(?:train |perf )?(?:timer?|dt|seconds|step avg|(?:avg )?batch cost|batch t|b ?time|bt|s b|updt s)$"
-    rf"|^(?:avg )?{_A_STEP} (?:ms|secs?|seconds)$|^t {_A_STEP}$"
+    rf"|^(?:avg )?{_A_STEP} (?:ms|secs?|seconds)$|^t {_A_STEP}$|^time (?:ms|consumption)$"
     rf"|\b{_A_STEP} (?:time|timing|duration)\b"
 )
 _NO_STEP_TIMES = ("train_time", "DT")  # the whole run's, and the data's
@@ -109,7 +111,7 @@ def role_of(name: str, unit: str | None = None) -> Role | None:
         return None if held_out else role
     if "/" in name and role_of(name.rpartition("/")[2]) == "accuracy" and not _OVERLAP_LOSS.search(phrase):
         return "accuracy"  # loss/top-1
-    if not _LOSS.isdisjoint(words) or "cross ent" in phrase or _LOSS_TERM.fullmatch(name):
+    if not _LOSS.isdisjoint(words) or _LOSS_PHRASE.search(phrase) or _LOSS_TERM.fullmatch(name):
         if not _NOT_A_LOSS.isdisjoint(words) or unit in SECONDS_IN:
             return None
         return "val_loss" if held_out else "loss"

@@ -125,3 +125,9 @@ def is_validation(name: str) -> bool:
 
 def is_training(name: str) -> bool:
     return not TRAINING.isdisjoint(words_of(name))
+
+
+@lru_cache(maxsize=8192)
+def subject_of(name: str) -> tuple[str, ...]:
+    """Its words, but for those that name a split."""
+    return tuple(word for word in words_of(name) if not (is_training(word) or is_validation(word)))

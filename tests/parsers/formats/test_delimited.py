@@ -455,3 +455,14 @@ def test_total_steps_beside_an_episodes_length_are_those_so_far():
 @pytest.mark.parametrize("name", ["Time Steps", "TimestepsSoFar", "timestepsofar"])
 def test_the_environments_steps_under_other_names(name):
     assert read("progress.csv", f"Epoch,reward,{name}\n1,0.5,500\n").run.series("reward") == [(500, 0.5)]
+
+
+def test_columns_may_be_named_by_numbers_after_those_of_a_log():
+    run = read("log.csv", "step,loss,lr,1,5,10\n1,2.5,0.5,0.1,0.2,0.3\n").run
+    assert (run.series("loss"), run.series("5")) == ([(1, 2.5)], [(1, 0.2)])
+
+
+def test_epochs_count_on_through_tasks_until_the_first_task_comes_again():
+    rows = (f"{task},{epoch},1.5\n" for task in (0, 1, 2, 0, 1) for epoch in (0, 1))
+    runs = assert_any_split_agrees("log.csv", f"task,epoch,loss\n{''.join(rows)}".encode()).runs
+    assert [[step for step, _ in run.series("loss")] for run in runs.values()] == [[*range(6)], [*range(4)]]

@@ -150,3 +150,8 @@ def test_lists_of_values_are_named_by_the_documents_legend():
 def test_a_list_may_have_all_its_numbers_in_quotes():
     text = '{\n"step": [5, 6, 7],\n"loss": ["2.50", "1.50", "0.50"]\n}'
     assert read("loss.log", text).run.all_series == {"loss": [(5, 2.5), (6, 1.5), (7, 0.5)]}
+
+
+def test_a_bare_list_is_the_metric_that_its_file_is_named_after():
+    assert read("val_loss.txt", "[2.5, 1.5, 0.5]").run.series("val_loss") == [(1, 2.5), (2, 1.5), (3, 0.5)]
+    assert not any(run.points for run in read("weights.json", "[2.5, 1.5, 0.5]").runs.values())

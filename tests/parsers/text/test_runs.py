@@ -431,3 +431,23 @@ def test_with_no_counter_one_opening_line_will_do_if_the_loss_starts_over(openin
 def test_a_log_that_begins_far_in_resumes_from_there_unless_its_loss_starts_over(losses_of_a_launch, runs):
     launch = lines(*(f"Epoch {n} loss {loss}" for n, loss in enumerate(losses_of_a_launch, 131)))
     assert len(read(launch + launch.replace("\n", "1\n")).runs) == runs
+
+
+def test_a_first_step_that_comes_twice_far_into_a_run_is_a_resume():
+    assert list(steps_by_run(steps(4100) + "step 4100 loss 1.5\n" + steps(4200, 4300, 4400))) == [""]
+
+
+def test_a_launch_with_a_single_uncounted_loss_is_still_a_run():
+    log = lines("Loading data", *(f"loss: {n}.5" for n in (4, 3, 2, 1)), "Loading data", "loss: 4.25")
+    assert steps_by_run(log) == {"": [1, 2, 3, 4], "2": [1]}
+
+
+def test_a_listing_that_is_printed_again_begins_no_run():
+    buckets = lines(*(f"Bucket: {n * 9} samples in {n} batches, {n}.5 tokens/batch" for n in (3, 5, 7, 9)))
+    assert list(read(buckets * 2 + steps(1, 2, 3)).runs) == [""]
+
+
+def test_an_evaluations_record_with_a_training_loss_is_no_false_start():
+    records = (f'{{"event": "train", "iter": {n}, "loss": 2.{n}}}' for n in range(5))
+    log = lines('{"event": "eval", "iter": 0, "train_loss": 2.5, "val_loss": 2.75}', *records)
+    assert steps_by_run(log) == {"": [0, 1, 2, 3, 4]}

@@ -546,3 +546,25 @@ def test_a_tensor_that_goes_on_in_the_next_line_costs_no_other_value():
 def test_a_value_far_under_an_announcement_keeps_its_first_point(name):
     log = (f"Epoch {n} loss 1.5\n==> Test\nloading\nlooking around\nready\n{name}: 0.{n}" for n in (1, 2, 3))
     assert series_of(*log)[name] == [(1, 0.1), (2, 0.2), (3, 0.3)]
+
+
+def test_scores_under_a_heading_for_the_best_are_series_of_their_own():
+    block = "epoch {n} loss 1.{n}\nndcg: 0.{n}\n#### best metrics ####\nndcg: 0.9"
+    series = series_of(*(block.format(n=n) for n in range(1, 21)))
+    assert [value for _, value in series["ndcg"]] == [float(f"0.{n}") for n in range(1, 21)]
+
+
+def test_numbered_lines_with_no_newline_between_them_are_each_read():
+    series = series_of(" ".join(f"[00{n}] loss: 1.{n} | acc: 0.{n}" for n in (1, 2, 3)))
+    assert series["loss"] == [(1, 1.1), (2, 1.2), (3, 1.3)]
+
+
+def test_a_column_of_yes_and_no_does_not_cost_its_table():
+    series = series_of("Epoch | Train loss | Dev loss | Best", "1 | 2.5 | 2.75 | yes", "2 | 1.5 | 3.5 | no")
+    assert series == {"Train loss": [(1, 2.5), (2, 1.5)], "Dev loss": [(1, 2.75), (2, 3.5)]}
+
+
+def test_a_name_with_a_slash_heads_two_columns():
+    rows = (f"{n} | 1.{n}  0.{n} | 2.{n}  0.0{n} | 5.5 min" for n in (1, 2))
+    series = series_of("epoch | train_loss/acc | valid_loss/acc ...", *rows)
+    assert (series["train_acc"], series["valid_loss"]) == ([(1, 0.1), (2, 0.2)], [(1, 2.1), (2, 2.2)])

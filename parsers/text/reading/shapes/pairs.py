@@ -14,7 +14,7 @@ from runtop.parsers.text.template import ASSIGNMENT, Template, Weight
 
 _SOURCE_CODE = pattern(
     r"[\s\x00]*(?:(?:def|class|return|import|from|if|elif|for|while|assert|raise|with|print|export|echo)"
-    r"[ (].*[:)=]"
+    r"[ (](?![\w\x01 ]{0,40}: *<d>).*[:)=]"
     r"|self\.|File \"|(?:\+{1,3} \w|# [a-z])(?![\w ]{0,40}: +<d>|f [\w ]{1,20}: ?<i>,)"
     r"|\([\w\x01-]{1,60}\): [A-Z]\w*(?:\x01\w*)?\(|\(\x01-\x01\): |\(\x01,\), \w+=)"
 )

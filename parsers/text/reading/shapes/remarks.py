@@ -13,7 +13,7 @@ from runtop.parsers.text.reading.shapes.shape import Shape
 from runtop.parsers.text.reading.sketch import Sketch, pattern
 from runtop.parsers.text.reading.subjects import is_a_numbered_data_set
 from runtop.parsers.text.reading.units import UNITS
-from runtop.parsers.text.template import NUMBER, Cell, Counter, Field, Kind, Template, Weight
+from runtop.parsers.text.template import BEST, NUMBER, Cell, Counter, Field, Kind, Template, Weight
 
 _HEADING = pattern(r"\s*(?:#{1,4} (?P<marked>\w[^:]{0,200}+)|(?P<plain>\w.{0,300}):)\s*")
 _SIZE = pattern(r"torch\.Size\(\[([\x01\x03, ]*+)\]\)")
@@ -28,6 +28,7 @@ _ANNOUNCEMENT = regex(r"[^\W\d_]{1,20}(?:(?: |: ?)[^\W\d_]{1,20}){0,7} ?(?::|[.â
 _ON_A_DATA_SET = pattern(r"[\s\x00]*([A-Za-z]{4,12})(?: on)? ([A-Za-z-]{2,14}\x01[A-Za-z]{0,3})[ :.]*")
 _ORNAMENTS = regex(r"[\x00\u2190-\u2bff\ufe0f\u3010\u3011\uff08\uff09\U0001f300-\U0001faff]")
 _AN_ORDER = regex(r"(?:evaluat|validat|test)(?:e|ing)? .*\b(?:on|over|against)\b", re.IGNORECASE)
+_OF_THE_BEST = regex(r"best[ _](?:metrics|results?|scores?|performance)(?: so far)?:?", re.IGNORECASE)
 _BANNER = regex(r"[*=#-]{3,}")
 _FEWEST_SHAPES = 4
 
@@ -84,6 +85,8 @@ def _announcement(text: str) -> Template | None:
     words = _ORNAMENTS.sub(
         " ", text[banner.start() :] if banner and _BANNER.search(text, banner.end()) else text
     ).strip(" \t=*#->[]|")
+    if _OF_THE_BEST.fullmatch(words):
+        return Template("announcement", "remark", label=BEST, is_evaluation=True)
     most_words = 8 if _AN_ORDER.match(words) else 6 if banner else 4
     is_brief = _ANNOUNCEMENT.fullmatch(words) and len(words.rstrip(" :.â€¦").split()) <= most_words
     if not is_brief or scope_in(words) not in ("val", "test") or is_training(words):

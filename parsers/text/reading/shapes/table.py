@@ -33,7 +33,7 @@ _VALUE = pattern(
     r"\[?\+?(?P<number><n>)(?: */ *(?P<total><i>))?(?: ?± ?<d>)?(?P<unit>%|[A-Za-z]{1,3})?[\]*]?"
 )
 _BLANK = pattern(
-    r"\(?\x01:\x01(?::<n>)?\)?|-+|N/?A|n/a|None|No|log|[*+!]|[^\w\x00-\x7f]{1,3}|(?:<n>[hms]){2,3}"
+    r"\(?\x01:\x01(?::<n>)?\)?|-+|N/?A|n/a|None|No|log|(?i:yes|no|true|false)|[*+!]|[^\w\x00-\x7f]{1,3}|(?:<n>[hms]){2,3}"
 )
 _NAME = pattern(r"[#(]?[^\W\d][^:={}\"]{0,40}(?::\.?<n>)?")
 # The colons of mAP@.5:.95 and hh:mm:ss may stand in a header.
@@ -52,10 +52,11 @@ _RULED_TITLES = regex(r"[ |]*+--[-| A-Za-z/]{1,400}+")
 # What may follow a row's last cell: a duration in words, or a word of praise.
 _AFTER_A_ROW = pattern(
     r"(?i)(?<=\|) +\x01 hr \x01 min *$|(?<=\x02) [*=#]{3,} *$"
+    r"|(?<=[a-z]) \.{3} *$"
     r"|(?<=[\x01\x02%s]) [ <*(←✓-]{0,24}(?:new )?(?:best|saved|improved)[ *!)]{0,6}$"
 )
 SPLITS_ABOVE = "splits"  # the label of a line that says whose the columns of the next one are
-_TAG = regex(r" *\[([A-Za-z][\w-]{1,30})\] ")
+_TAG = regex(r" *\[([A-Za-z][\w-]{1,30})\](?: |(?=[\w\x01\x02]{1,40},))")
 _FUNCTION_NAME = regex(r"[\s\x00)\]-]*+[a-z_]{1,40}: (?=[^|:]*\|[^|:]*\|)")
 _SPLIT_BEFORE_NAMES = regex(r"[\s\x00]*+((?i:train|dev|val|test)[A-Za-z]{0,8}): (?=[A-Za-z_]+,)")
 _LIST = regex(r"\[[^\]]*\]")
