@@ -21,6 +21,7 @@ class Labeller:
         self.origin = placed(origin, kind, exists)
         self._exists = exists
         self.chosen_loss: str | None = None  # the metric that the configuration makes the main loss
+        self.with_set_roles: set[str] = set()  # by the configuration
         self._kind = kind
         self._settings = config.metrics
         self._labels: dict[str, tuple[str, Role | None] | None] = {}
@@ -68,6 +69,7 @@ class Labeller:
         name = setting.rename or name
         if setting.role is None:
             return name, points.role or role_of(name, points.unit)
+        self.with_set_roles.add(name)
         if setting.role == "loss":
             self.chosen_loss = self.chosen_loss or name
         return name, None if setting.role == "none" else setting.role

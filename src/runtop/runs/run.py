@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from runtop.model.batch import Format
 from runtop.model.kinds import Fact, Role
 from runtop.model.roles import choose_main_loss, is_a_whole_loss, series_key
-from runtop.runs import attempts, kinship
+from runtop.runs import attempts, kinship, trends
 from runtop.runs.merged import Holder, MergedSeries, Misaligned
 from runtop.runs.series import Series
 from runtop.runs.track import Track
@@ -32,6 +32,7 @@ class Run:
             "left_behind",
             "by_rank",
             "_main_key",
+            "_guessed",
             "_count_differently",
             "metrics",
             "step",
@@ -89,6 +90,10 @@ class Run:
         chosen = (track.chosen_loss for track in self.tracks if track.chosen_loss in counts)
         return longest.get(next(chosen, None) or choose_main_loss(counts) or "")
 
+    @cached_property
+    def _guessed(self) -> dict[Series, Role]:
+        return trends.guessed_roles([ranks[min(ranks)][0][1] for ranks in self.by_rank.values()])
+
     @property
     def main_loss(self) -> str | None:
         ranks = self.by_rank.get(self._main_key or "")
@@ -125,9 +130,10 @@ class Run:
         return cache(lambda one, other: kinship.count_differently(one.losses, other.losses))
 
     def _merge(self, key: str, holders: list[Holder]) -> MergedSeries:
-        role = holders[0][1].role
+        ranks, role = self.by_rank[key], holders[0][1].role
+        role = None if role == "loss" and key != self._main_key else role
         return MergedSeries(
-            holders, None if role == "loss" and key != self._main_key else role, self._count_differently
+            holders, role or self._guessed.get(ranks[min(ranks)][0][1]), self._count_differently
         )
 
     def with_role(self, *roles: Role) -> MergedSeries | None:

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from runtop.model.batch import Floats, Points
-from runtop.runs import buckets
+from runtop.runs import buckets, trends
 from runtop.runs.archive import Archive, Chunk
 from runtop.runs.columns import NO_POINTS, Columns
 
@@ -58,7 +58,7 @@ class Growth(Struct, frozen=True):
 
 
 class Series:
-    def __init__(self, first: Points, storage: Storage) -> None:
+    def __init__(self, first: Points, storage: Storage, *, has_a_set_role: bool = False) -> None:
         self.name = first.metric
         self.role = first.role
         self.unit = first.unit
@@ -71,6 +71,11 @@ class Series:
         self.restarts: deque[int] | None = None
         self.low: Extreme | None = None
         self.high: Extreme | None = None
+        self.is_open_to_a_guess = (
+            first.role is None and not has_a_set_role and trends.could_be_an_outcome(self.name, self.unit)
+        )
+        self._opening = NO_POINTS.values  # of a series that is open to a guess
+        self._trend: tuple[bytes, trends.Trend | None] = b"", None  # with the values that show it
         self._count = 0
         self._storage = storage
         self._is_long = False
@@ -85,6 +90,15 @@ class Series:
     def __len__(self) -> int:
         """Every point logged, replayed ones too."""
         return self._count + len(self.provisional)
+
+    @property
+    def trend(self) -> trends.Trend | None:
+        values = self._opening
+        if len(values) < trends.POINTS_JUDGED:
+            values = np.concatenate((values, self.provisional.values))[: trends.POINTS_JUDGED]
+        if values.tobytes() != self._trend[0]:
+            self._trend = values.tobytes(), trends.trend_of(values)
+        return self._trend[1]
 
     def append(self, points: Points, neighbour: Growth | None = None) -> Growth:
         """`neighbour` is what the series before this one in the batch returned."""
@@ -155,6 +169,8 @@ class Series:
             self._chunks.append(self._storage.archive.store(new))
         if self.role in ("loss", "val_loss", "reward") and len(self.head) < HEAD_POINTS:
             self.head = Columns.joined((self.head, new[: HEAD_POINTS - len(self.head)]))
+        if self.is_open_to_a_guess and (room := trends.POINTS_JUDGED - len(self._opening)):
+            self._opening = np.concatenate((self._opening, new.values[:room]))
         if not self._is_long and self._count > _FEWEST_POINTS:
             self._is_long = True
             self._storage.long_series += 1

@@ -138,5 +138,6 @@ class Track:
     def _series_for(self, points: Points) -> Series:
         key = (points.metric, points.rank or 0)
         if key not in self.series:
-            self.series[key] = Series(points, self._storage)
+            has_a_set_role = points.metric in self._labeller.with_set_roles
+            self.series[key] = Series(points, self._storage, has_a_set_role=has_a_set_role)
         return self.series[key]

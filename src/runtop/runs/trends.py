@@ -1,0 +1,104 @@
+"""Roles guessed from the way values move, where names say nothing. No alert rests on them."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from runtop.model.batch import Floats
+from runtop.model.kinds import Role
+from runtop.model.words import is_validation, subject_of, vocabulary, words_of
+
+if TYPE_CHECKING:
+    from runtop.runs.series import Series
+
+POINTS_JUDGED = 64  # the first, so that a guess settles
+_FEWEST_POINTS, _FEWEST_UNSCOPED = 5, 8
+_SHARE_BEYOND_THE_START = 0.9
+_EARLY_SHARE_OF_LEARNING = 0.6  # a schedule moves as much in its second half
+_FALL_OF_A_LOSS = 0.9
+_LEAST_GAIN, _GAIN_OVER_NOISE = 0.03, 3
+# They rise or fall in most trainings, and are no outcome.
+_OTHER_THINGS = vocabulary(
+    "time times runtime elapsed took duration sec secs seconds second ms s cost consumes eta speed data "
+    "mem memory gb mb gpu cpu vram ram mfu util flops tflops size bsz len length count num step steps epoch "
+    "iter progress lr rate eps epsilon ε temp temperature tau alpha beta gamma lambda momentum mom weight "
+    "weights scale decay entropy ent kl kld norm std var variance variation sigma min max ratio frac "
+    "fraction prob probs q reward bp grad gradient sparsity threshold thr noise coef changes loss losses "
+    "diff delta"
+)
+_LOWER_IS_BETTER = vocabulary("err error mae mape mse rmse ppl perplexity wer cer eer fid far fpr fnr hd")
+
+
+class Trend(Enum):
+    FALLS = auto()
+    RISES_AS_A_SHARE = auto()  # up to 1
+    RISES_AS_A_PERCENTAGE = auto()
+
+
+@lru_cache(maxsize=8192)
+def could_be_an_outcome(name: str, unit: str | None) -> bool:
+    return unit in (None, "%") and _OTHER_THINGS.isdisjoint(words_of(name))
+
+
+def trend_of(values: Floats) -> Trend | None:
+    values = values[np.isfinite(values)]
+    if len(values) < _FEWEST_POINTS or values.min() < 0 or (values == values.round()).all():
+        return None
+    half = len(values) // 2
+    start, middle, end = (
+        float(np.median(part))
+        for part in (values[: 1 + len(values) // 12], values[half - 1 : half + 2], values[-3:])
+    )
+    direction = np.sign(end - start)
+    is_a_schedule = (np.diff(values) * direction >= 0).all() and abs(middle - start) < (
+        _EARLY_SHARE_OF_LEARNING * abs(end - start)
+    )
+    if is_a_schedule or (np.sign(values[half:] - start) == direction).mean() < _SHARE_BEYOND_THE_START:
+        return None
+    if direction < 0:
+        return Trend.FALLS if end < _FALL_OF_A_LOSS * start else None
+    highest = values.max()
+    if end - start < max(_LEAST_GAIN * end, _GAIN_OVER_NOISE * float(np.median(np.abs(np.diff(values))))):
+        return None
+    if highest <= 1:
+        return Trend.RISES_AS_A_SHARE
+    return Trend.RISES_AS_A_PERCENTAGE if 10 < highest <= 100 else None
+
+
+def guessed_roles(metrics: Sequence["Series"]) -> dict["Series", Role]:
+    """For the metrics of one run."""
+    unnamed = [series for series in metrics if series.is_open_to_a_guess]
+    if not unnamed:
+        return {}
+    trained = [series for series in metrics if series.role in ("loss", "reward")]
+    roles = {} if trained else _losses_among(unnamed)
+    most = max(map(len, [*trained, *roles]), default=0)
+    for series in unnamed:
+        if series not in roles and _is_a_score(series, is_sparse=_FEWEST_UNSCOPED <= len(series) < most / 2):
+            roles[series] = "accuracy"
+    return roles
+
+
+def _losses_among(unnamed: list["Series"]) -> dict["Series", Role]:
+    training = [each for each in unnamed if not is_validation(each.name)]
+    falling = [each for each in training if each.trend is Trend.FALLS]
+    loss = max(falling, key=len, default=None)
+    # One of several terms is the loss only if it is printed first.
+    if loss is None or (loss is not training[0] and sum(len(each) == len(loss) for each in falling) > 1):
+        return {}
+    subject = subject_of(loss.name)
+    twins = [each for each in unnamed if is_validation(each.name) and subject_of(each.name) == subject]
+    # Alone, a bare `train` is as likely its time.
+    return {loss: "loss", **dict.fromkeys(twins, "val_loss")} if subject or twins else {}
+
+
+def _is_a_score(series: "Series", *, is_sparse: bool) -> bool:
+    is_held_out = is_validation(series.name)
+    if not ((is_held_out or is_sparse) and _LOWER_IS_BETTER.isdisjoint(words_of(series.name))):
+        return False
+    if series.trend is Trend.RISES_AS_A_PERCENTAGE:
+        return is_held_out or series.unit == "%"
+    return series.trend is Trend.RISES_AS_A_SHARE

@@ -1,0 +1,54 @@
+import pytest
+
+LEARNING = [round(0.9 - 0.6 * 0.7**n, 4) for n in range(12)]
+FALLING = [round(1 + 4 * 0.7**n, 4) for n in range(12)]
+SCHEDULE = [round(0.05 + n / 15, 4) for n in range(12)]
+
+
+@pytest.fixture
+def report(runtop, old_log):
+    def of(columns, *arguments):
+        rows = (",".join(map(str, row)) for row in zip(range(99), *columns.values(), strict=False))
+        old_log("log.csv", "\n".join([",".join(["epoch", *columns]), *rows, ""]))
+        (run,) = runtop("check", "log.csv", "--json", *arguments).json["runs"]
+        return {metric["name"]: metric["role"] for metric in run["metrics"]}, run["alerts"]
+
+    return of
+
+
+def test_an_unknown_held_out_value_that_rises_as_learning_does_is_a_score(report):
+    percentages = [100 * value for value in LEARNING]
+    roles, _ = report({"loss": FALLING, "val_csi": LEARNING, "test_pod": percentages})
+    assert roles == {"loss": "loss", "val_csi": "accuracy", "test_pod": "accuracy"}
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("val_gate", SCHEDULE),
+        ("val_time", LEARNING),
+        ("val_wer", LEARNING),
+        ("val_gate", [0.5, 0.6] * 6),
+        ("val_gate", LEARNING[:4]),
+        ("gate", LEARNING),
+    ],
+)
+def test_other_values_get_no_role(report, name, values):
+    assert report({"loss": FALLING, name: values})[0][name] is None
+
+
+def test_where_nothing_is_named_a_loss_what_falls_is_one(report):
+    roles, _ = report({"train_bpd": FALLING, "val_bpd": FALLING, "entropy": FALLING})
+    assert roles == {"train_bpd": "loss", "val_bpd": "val_loss", "entropy": None}
+    assert report({"bpd": FALLING, "loss": FALLING})[0]["bpd"] is None
+    assert set(report({"a": LEARNING, "b": FALLING, "c": FALLING})[0].values()) == {None}
+
+
+def test_a_guess_settles_and_raises_no_alert(report):
+    roles, alerts = report({"bpd": [*FALLING, *[1.05] * 52, *[40.5] * 30]})
+    assert (roles, alerts) == ({"bpd": "loss"}, [])
+
+
+def test_the_configuration_can_refuse_a_guess(report, old_log):
+    config = old_log("runtop.toml", '[metrics.bpd]\nrole = "none"\n')
+    assert report({"bpd": FALLING}, "--config", config)[0] == {"bpd": None}
