@@ -79,7 +79,7 @@ _TOTAL_NAMES = frozenset(
     }
 )
 _A_STAGE = regex(
-    r"(?:^| )(?<!num )(?<!number )(?<!max )(?<!total )(?<!per )(?<!best )"
+    r"(?:^| )(?<!num )(?<!number )(?<!max )(?<!total )(?<!per )(?<!best )(?<!array )"
     r"(?:(?P<task>task|experience|training exp)|(?P<round>round)|(?P<client>client)"
     r"|(?P<phase>stage|session|phase))(?: id| idx| index| number| no)?$"
 )

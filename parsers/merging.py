@@ -33,6 +33,7 @@ def _joined(earlier: Batch, later: Batch) -> Batch:
         eta_seconds=earlier.eta_seconds if later.eta_seconds is None else later.eta_seconds,
         console=earlier.console + later.console,
         problems=earlier.problems + later.problems,
+        stages=earlier.stages + later.stages,
     )
 
 

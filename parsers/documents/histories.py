@@ -81,7 +81,7 @@ def histories_in(node: Any, tree: Tree, path: str, keys: tuple[str, ...] = ()) -
             named = not keys or _HISTORY_KEY.search(keys[-1])
             if history.columns.are_of_a_log(path) and (named or _measures(history)):
                 yield _within_limits(history)
-        elif not keys and role_of(name := stem_of(path)) in OUTCOMES and len(node) > 2:
+        elif not keys and role_of(name := stem_of(path)) in OUTCOMES - {"accuracy"} and len(node) > 2:
             yield from _side_by_side({name: node}, keys)  # `losses.json` needs no key
     elif isinstance(node, dict):
         yield from _side_by_side(node, keys)

@@ -32,18 +32,24 @@ class Progress:
         self._bases: dict[float, float] = {}
         self._rows = 0
         self._tasks = Tasks()
+        self.task_rows: Ints = np.empty(0, np.int64)  # those of the last advance that began a task
         self._repeats: Counter[SeriesKey] = Counter()
 
     @property
     def has_counted(self) -> bool:
         return bool(self._base or self._tasks.before or self._repeats.total())
 
+    @property
+    def count_of_earlier_tasks(self) -> float:
+        return self._tasks.before
+
     def advance(self, columns: Columns, rows: Rows, series: list[Cells]) -> tuple[int, Ints, list[Ints]]:
         """How many of the rows belong to this run, their steps, and the steps of each series among them."""
         printed_epochs, printed_steps = _counter(rows, columns.epoch), _counter(rows, columns.step)
+        counts = printed_steps if columns.epoch is None else printed_epochs
         if columns.task is not None:
-            counts = printed_steps if columns.epoch is None else printed_epochs
-            counts += self._tasks.offsets(rows.values[columns.task], counts)
+            of_earlier_tasks = self._tasks.counts_before(rows.values[columns.task], counts)
+            counts += of_earlier_tasks
         epochs, steps = _filled(printed_epochs, self._previous[0]), _filled(printed_steps, self._previous[1])
         if not self._rows:
             self._first = epochs[0], steps[0]
@@ -78,8 +84,13 @@ class Progress:
         if end:
             self._previous, self._highest = (epochs[end - 1], steps[end - 1]), highest[end]
             self._rows += end
-            self._tasks.keep(end)
+            if columns.task is not None:
+                self._note_tasks(rows.values[columns.task, :end], counts[:end], of_earlier_tasks[:end])
         return end, row_steps, series_steps
+
+    def _note_tasks(self, tasks: Floats, counts: Floats, before: Floats) -> None:
+        self.task_rows = np.flatnonzero(np.diff(before, prepend=self._tasks.before) > 0)
+        self._tasks.note_the_last(tasks[-1], counts[-1] - before[-1], before[-1])
 
     def _turns(self, epochs: Floats, steps: Floats, highest: Floats) -> list[int]:
         """The few rows at which counting does not simply go on."""

@@ -106,6 +106,9 @@ class Table:
         if columns.total is not None and columns.step is not None:
             totals = rows.values[columns.total, :end]
             totals = totals[(totals > 0) & (totals < MAX_STEP)]
-            batch.total_steps = int(totals[-1]) if len(totals) else None
+            before = run.progress.count_of_earlier_tasks if columns.epoch is None else 0
+            batch.total_steps = int(totals[-1] + before) if len(totals) else None
+        if end and columns.task is not None:
+            batch.stages = np.atleast_2d(rows.offsets).min(axis=0)[run.progress.task_rows].tolist()
         run.closing.take_from(batch)
         return Stretch(batch, np.atleast_2d(rows.lines)[0, :end], row_steps)

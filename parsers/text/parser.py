@@ -27,7 +27,7 @@ class TextParser:
     def knows_the_step(self) -> bool:
         """Whether the newest step follows from its own line, however many lines went before."""
         follower = self._dispatcher.follower
-        return follower.run.pace.is_absolute and not follower.stages.has_counted
+        return follower.run.pace.is_absolute and not follower.stages.count_before
 
     def feed(self, data: bytes) -> list[Batch]:
         start = 0

@@ -52,3 +52,7 @@ def test_a_guess_settles_and_raises_no_alert(report):
 def test_the_configuration_can_refuse_a_guess(report, old_log):
     config = old_log("runtop.toml", '[metrics.bpd]\nrole = "none"\n')
     assert report({"bpd": FALLING}, "--config", config)[0] == {"bpd": None}
+
+
+def test_a_named_score_comes_before_a_guessed_one(report):
+    assert list(report({"loss": FALLING, "val_csi": LEARNING, "val_acc": LEARNING})[0])[1] == "val_acc"

@@ -28,6 +28,9 @@ class Announcements:
         self._dated: Row | None = None  # as `evaluating at step 500` is
 
     def note(self, row: Row, pace: Pace) -> None:
+        if row.template.label == BEST and self._scope and not self._taken:
+            self._line = row.line  # a remark on the evaluation that has just been announced
+            return
         step = row.template.step
         counts_batches = self._dated and self._dated.template == row.template and pace.beats == self._beats
         if step and step.name != BATCH and step.total is None and not counts_batches:
@@ -83,6 +86,8 @@ class Announcements:
 
     def _is_under(self, row: Row, run: Run) -> bool:
         template, pace = row.template, run.pace
+        if self._scope == BEST and not run.has_had_since_the_last_beat(key_of(template)):
+            return False
         if row.line - self._line <= _NEAR_LINES and self._counts_its_own_batches(row, run):
             return True
         is_in_its_epoch = pace.epoch is not None and pace.epoch == self._epoch

@@ -35,8 +35,10 @@ class Follower:
         self._has_weighed_starts = False
 
     def take(self, row: Row) -> None:
-        for due in self.stages.take(row):
-            self._take_in_turn(due)
+        begins_a_stage = self.stages.note(row)
+        self._take_in_turn(self.stages.counted_on(row))
+        if begins_a_stage:
+            self.run.stages.append(row.offset)
 
     def skip(self, spans: list[Span]) -> bool:
         """Take all of `spans` at once, or none."""
@@ -45,10 +47,10 @@ class Follower:
         if is_waiting or pace.is_interrupted or pace.was_reopened or not self.run.is_steady:
             return False
         rows = [lane.row(stop - 1) for lane, _, stop in spans]
-        if not (self.stages.can_pass_over(rows) and self.run.skip(spans, rows)):
+        if not self.run.skip(spans, list(map(self.stages.counted_on, rows)), self.stages.steps_before):
             return False
         for row in sorted(rows, key=lambda row: row.offset):
-            self.stages.take(row)
+            self.stages.note(row)
         return True
 
     def _take_in_turn(self, row: Row) -> None:
@@ -79,12 +81,9 @@ class Follower:
             self._take_remark(row)
 
     def notice(self, notice: Notice) -> None:
-        self._release_stages()
+        if notice.kind == "finished" or notice.fatal:
+            self.stages.note_an_end()
         self._notice_in_turn(notice)
-
-    def _release_stages(self) -> None:
-        for row in self.stages.release():
-            self._take_in_turn(row)
 
     def _notice_in_turn(self, notice: Notice) -> None:
         if self._waits_behind_false_starts(notice):
@@ -95,7 +94,6 @@ class Follower:
         self.run.pace.is_interrupted |= notice.kind == "finished" or notice.fatal
 
     def close(self) -> None:
-        self._release_stages()
         for row in self.run.give_up_on_numbers():
             self._take_in_turn(row)
         if self._false_starts:
@@ -109,8 +107,7 @@ class Follower:
         self.run.close()
 
     def facts_in_waiting(self) -> dict[str, Fact] | None:
-        is_waiting = self._interlude.rows or self._false_starts or self.stages.held
-        return None if is_waiting else self.run.facts_in_waiting()
+        return None if self._interlude.rows or self._false_starts else self.run.facts_in_waiting()
 
     def drain(self) -> list[Batch]:
         done, self._done = self._done, []

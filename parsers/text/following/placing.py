@@ -51,7 +51,7 @@ class Placer:
         if len(self.bursts.lines) + len(self._ahead) >= MAX_HELD_ROWS:
             self.close([])
 
-    def skip(self, spans: list[Span], ends: list[tuple[Stream, Row]]) -> bool:
+    def skip(self, spans: list[Span], ends: list[tuple[Stream, Row]], steps_before: float) -> bool:
         """Take all of `spans`, which end in `ends`; or none, if a line might do more than count on."""
         pace = self._pace
         readings = [pace.reading(row, pace.epoch) for _, row in ends]
@@ -75,7 +75,7 @@ class Placer:
             held_back = int(stream.is_bar)
             if held_back:
                 stream.redraw, self.bursts.bar_made_way = Held(row, step, None), False
-            self._recorder.add_span(stream, lane, start - held_back, stop - held_back)
+            self._recorder.add_span(stream, lane, start - held_back, stop - held_back, steps_before)
         return True
 
     def close(self, streams: list[Stream]) -> None:

@@ -61,10 +61,10 @@ class Recorder:
         self._turn = max(self._turn + 1, row.offset << TURN_BITS)
         waiting.append((row, step, self._turn))
 
-    def add_span(self, stream: Stream, lane: Lane, start: int, stop: int) -> None:
+    def add_span(self, stream: Stream, lane: Lane, start: int, stop: int, steps_before: float) -> None:
         if start < stop:
             self._turn = max(self._turn, lane.offset(stop - 1) << TURN_BITS)
-        self._spans.setdefault((stream, lane), []).append((start, stop, stream.odometer.base))
+        self._spans.setdefault((stream, lane), []).append((start, stop, stream.odometer.base + steps_before))
 
     def series_of(self, key: Key) -> dict[str, Series]:
         return self._series.get(key._replace(rank=None), {})

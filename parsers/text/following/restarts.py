@@ -133,11 +133,16 @@ def repeats_its_only_line(pace: Pace, row: Row, *, was_resumed: bool) -> bool:
     first, last = pace.pacer.odometer.first, pace.pacer.last
     if pace.beats != 1 or first is None or last is None:
         return False
-    if was_resumed and first.counter > 1:
+    if (was_resumed and first.counter > 1) or _is_held_out(last) != _is_held_out(row):
         return False
     if pace.reading(row, pace.epoch) != first or row.position() != last.position():
         return False
     return row.measures() != last.measures() or _time_of(row) - _time_of(last) > _ECHO_SECONDS
+
+
+def _is_held_out(row: Row) -> bool:
+    """In part, as the evaluation before the first step may be."""
+    return any(role_of(field.name) == "val_loss" for field in row.template.fields)
 
 
 def _time_of(row: Row) -> float:

@@ -33,6 +33,7 @@ class Run:
         self.recorder = Recorder()
         self.placer = Placer(self.pace, self.recorder)
         self.notices: list[Notice] = []
+        self.stages: list[int] = []  # where later ones began
         self.streams: dict[Key, Stream] = {}
         self._candidates: dict[Key, Stream] = {}
         self._aliases: dict[Key, Key] = {}  # lines whose words changed while their count went on
@@ -87,6 +88,11 @@ class Run:
     def has_seen(self, key: Key) -> bool:
         return key in self.streams or key in self._candidates
 
+    def has_had_since_the_last_beat(self, key: Key) -> bool:
+        stream, pacer = self.streams.get(key) or self._candidates.get(key), self.pace.pacer
+        last = None if stream is None else stream.held[-1].row if stream.held else stream.last
+        return last is not None and not (pacer and pacer.last and pacer.last.offset > last.offset)
+
     def key_of(self, template: Template) -> Key:
         key = key_of(template)
         return self._aliases.get(key, key)
@@ -132,9 +138,9 @@ class Run:
                 self.admit(stream)
             self.placer.place(stream, held)
 
-    def skip(self, spans: list[Span], rows: list[Row]) -> bool:
-        """`rows` are the last of each span."""
-        return self.placer.skip(spans, [(self.stream_for(row), row) for row in rows])
+    def skip(self, spans: list[Span], rows: list[Row], steps_before: float) -> bool:
+        """`rows` are the last of each span, and unlike the spans have the `steps_before` added."""
+        return self.placer.skip(spans, [(self.stream_for(row), row) for row in rows], steps_before)
 
     def admit(self, stream: Stream) -> None:
         held = self._withdraw(stream)
@@ -215,7 +221,9 @@ class Run:
         pace, notices, self.notices = self.pace, self.notices, []
         points = self.recorder.drain(steps_are_derived=pace.is_derived)
         facts, total = self.facts.drain(), self._total_steps()
-        return Batch(self.key, self.name, points, notices, facts, pace.step, total, pace.eta_seconds())
+        batch = Batch(self.key, self.name, points, notices, facts, pace.step, total, pace.eta_seconds())
+        batch.stages, self.stages = self.stages, []
+        return batch
 
     def _new_stream(self, key: Key, row: Row) -> Stream:
         pacer = self.pace.pacer

@@ -85,7 +85,7 @@ class Stream:
 
     @classmethod
     def of(cls, key: Key) -> "Stream":
-        is_global = key.counter.startswith(("global", "total", "num_updates", "round"))
+        is_global = key.counter.startswith(("global", "total", "num_updates"))
         return cls(key, Odometer(key.counter == BATCH, key.kind.endswith("bar"), spans_epochs=is_global))
 
     @property

@@ -30,7 +30,7 @@ from runtop.parsers.text.template import (
 )
 
 _HEADERS_KEPT = 2  # training and evaluation may take turns
-_MOST_BARE_VALUES, _MOST_UNCOUNTED_VALUES = 12, 8
+_MOST_BARE_VALUES, _MOST_UNCOUNTED_VALUES = 12, 4
 _STAMPS = vocabulary("time date timestamp datetime")
 _PLAIN_UNITS = ("", "%", "s", "ms")
 _MARKS = vocabulary("cp best saved note notes status")

@@ -56,7 +56,7 @@ def _name_a_step_before_its_value(pairs: list[Pair]) -> None:
     if len(pairs) == 2 and words_of(pairs[0].name)[-1:] == ("loss",):
         count, value = pairs
         is_bare = value.is_decimal and not (value.name or value.lead or value.unit or value.is_bracketed)
-        if is_bare and not (count.is_decimal or count.unit) and count.total is None:
+        if is_bare and count.is_explicit and not (count.is_decimal or count.unit) and count.total is None:
             count.name, value.name = "step", count.name
 
 

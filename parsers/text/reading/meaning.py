@@ -63,7 +63,7 @@ def template_of(shape: str, found: Findings, prefix: Prefix) -> Template:
     fields, is_evaluation = named(pairs, scope)
     if is_evaluation and not counting.step:
         label = _label(pairs, "")  # in full, since it may tell one benchmark from another
-    label = f"{label} {data_set_of(pairs) or _held_out_event(found)}".strip()
+    label = f"{label} {data_set_of(pairs)}".strip()
     weight = weight_of(pairs, fields, counting, loose, is_a_bar=shape == "bar")
     most_settings = 11 if counting.step and weight is Weight.STRONG else 5
     is_a_dump = len(found.settings) > max(most_settings, len(fields) // 2)
@@ -217,12 +217,6 @@ def _opening_scope(prefix: Prefix, found: Findings) -> str:
     modes += ["val" for name, value in found.settings if _SAYS_EVALUATION.fullmatch(f"{name}={value}")]
     closing = [found.trail] if _CLOSING_SCOPE.fullmatch(found.trail) else []
     return next((scope for words in (*modes, *closing, *loggers) if (scope := scope_in(words))), "")
-
-
-def _held_out_event(found: Findings) -> str:
-    """The record of an evaluation may have a training loss too, and is still of another kind."""
-    events = (value for name, value in found.settings if name.lower() in _MODES)
-    return "val" if any(map(is_validation, events)) and any(is_training(p.name) for p in found.pairs) else ""
 
 
 def _step_and_rank(counting: Counting, prefix: Prefix, weight: Weight) -> tuple[Counter | None, int | None]:

@@ -94,7 +94,6 @@ def metrics_among(pairs: list[Pair], *, is_counted: bool) -> tuple[list[Pair], i
             pair.is_decimal or (phrase == "id" and _stands_among_values(pair, pairs))
         )
         is_an_identifier = phrase in _IDENTIFIERS and not (unit or (name == "V" and pair.is_decimal))
-        is_an_identifier |= is_counted and phrase == "task" and not pair.is_decimal
         if (_NEVER_METRICS.search(phrase) and not is_a_term) or is_an_identifier:
             continue
         if _is_metric_name(name, pair):

@@ -184,7 +184,7 @@ class _Scanner:
         pairs.append(pair)
         if share := self._share_beside(pair):
             self._at, slot = share.end(), self._sketch.slot(share.start("share"))
-            pairs.append(Pair(f"{pair.name} acc", slot, unit="%", is_explicit=True))
+            pairs.append(Pair(f"{pair.name} share", slot, unit="%", is_explicit=True))
         elif pair.name and (average := self._average_of(pair)):
             self._at = average.end()
             if (

@@ -29,7 +29,7 @@ def pattern(source: str, flags: int = 0) -> re.Pattern[str]:
 
 _MARKER = pattern("<x>")
 _OPENING = pattern(
-    r"(?i:[^|]{0,80}?(?:step|iter\w{0,5}|epo(?:ch)?|episode|batch)[\"':=\[ ]{1,12}"
+    r"(?i:[^|]{0,80}?(?:step|iter\w{0,5}|epoch)[\"':=\[ ]{1,12}"
     r"|\[(?=\x01(?:/\x01)?\] ?[a-z]))<i>[^\x02]{4,80}(?=<d>)"
 )
 _GLUED_WARNING = pattern(r"<d>[\]%, ]{0,3}((?:[A-Z]:|[\w.]{0,40})[/\\]\S{1,300}\.py:\x01: \w{0,40}Warning: )")

@@ -16,6 +16,8 @@ def stages_in(pairs: list[Pair]) -> tuple[Counter, ...]:
     for pair in pairs[:_PAIRS_SEARCHED]:
         if pair.marker != INTEGER or pair.unit or pair.name_follows:
             continue
+        if words_of(pair.name)[-1:] == ("id",) and not any(other.is_decimal for other in pairs):
+            continue  # a job's, more often
         # Beside anything else, an iteration is a step.
         is_a_pass = len(pairs) == 1 and _A_PASS.search(" ".join(words_of(pair.name)))
         if kind := "round" if is_a_pass else stage_named(pair.name):

@@ -19,6 +19,7 @@ from runtop.model.words import is_validation
 
 MOST_SERIES = 20_000  # metrics times ranks
 _MOST_EVALUATIONS = 4  # series whose steps say when the run evaluated
+_STAGES_KEPT = 8  # for series whose points come late
 _CHUNK = 1 << 16  # points at a time, so that temporary arrays stay in the processor's cache
 
 
@@ -40,11 +41,14 @@ class Judge:
         self.sightings = Sightings(file, settings)
         self._settings = settings
         self._scale = ReducedScale()
+        self._stages: list[int] = []  # their offsets
         self._series: dict[tuple[str, int | None], _Series | None] = {}
         self._training: list[_Series] = []
         self._metrics_of: dict[type[Rule], set[str]] = defaultdict(set)
 
     def observe(self, batch: Batch) -> None:
+        if batch.stages:
+            self._stages = [*self._stages[-_STAGES_KEPT:], *batch.stages]
         with np.errstate(all="ignore"):
             for points in batch.points:
                 self._observe(points)
@@ -71,10 +75,13 @@ class Judge:
         if series.evaluations:
             series.evaluations.add_points(points)
         start = 0
-        for stop, last_step in series.cursor.restarts_in(points):
+        stages = series.cursor.stages_in(points, self._stages) if self._stages else []
+        restarts = series.cursor.restarts_in(points)
+        for stop, last_step in sorted({*stages, *restarts}) if stages else restarts:
             _feed(series.rules, points, start, stop)
             for rule in series.rules:
-                rule.restart(last_step)
+                if rule.compares_levels or (stop, last_step) in restarts:
+                    rule.restart(last_step)
             start = stop
         _feed(series.rules, points, start, len(points))
 

@@ -33,6 +33,15 @@ class Cursor:
         self._file = file
         self._since_going_back = 1 << 40
 
+    def stages_in(self, points: Points, stages: list[int]) -> list[tuple[int, int]]:
+        """Like `restarts_in`, and to be called before it, for the stages that begin at these offsets."""
+        if points.offsets is None:
+            return []
+        last = self.position.place if self.position else place_of(points, 0)
+        passed = np.searchsorted(stages, np.concatenate(([last.offset], points.offsets)), "right")
+        firsts = np.flatnonzero(np.diff(passed) > 0).tolist()
+        return [(at, int(points.steps[at - 1]) if at else last.step or 0) for at in firsts]
+
     def restarts_in(self, points: Points) -> list[tuple[int, int]]:
         """The index of each first point of a new attempt, and the step that the old one had reached."""
         steps, last = points.steps, self.position

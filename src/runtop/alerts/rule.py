@@ -63,6 +63,7 @@ class Rule(ABC):
     """A rule's findings never depend on how the points were cut into batches, and its state is bounded."""
 
     most_metrics: ClassVar[int] = 64  # of those that one file offers it
+    compares_levels: ClassVar[bool] = True  # and so starts afresh with each task or round
 
     def __init__(self, subject: Subject, settings: AlertSettings) -> None:
         self.subject = subject

@@ -29,6 +29,8 @@ class StreakRule(Rule):
     Each relapse multiplies the good points needed, so a series that flickers does not flap.
     """
 
+    compares_levels = False
+
     def forget(self) -> None:
         self.count = 0
         self.onset: Onset | None = None  # of the bad points that the series ends in

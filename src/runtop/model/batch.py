@@ -123,6 +123,7 @@ class Batch(Struct):
     replaces: bool = False  # a fresh reading of a rewritten document: forget all earlier batches of this run
     console: bytes = b""  # console output captured inside a binary source
     problems: list[str] = field(default_factory=list)  # what could not be read, and why; each said once
+    stages: list[int] = field(default_factory=list)  # the offsets at which another task or round begins
 
 
 class Parser(Protocol):

@@ -73,6 +73,7 @@ class MergedSeries:
         """`holders` come with the most exact format first, and in the order written within a format."""
         best = holders[0][1]
         self.name, self.unit, self.role, self.from_bar = best.name, best.unit, role, best.from_bar
+        self.has_a_guessed_role = False
         self._best_track = holders[0][0]
         self._pieces: list[_Piece] = []
         self._extension = NO_POINTS  # from a source whose steps mean nothing here

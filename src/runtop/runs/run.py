@@ -106,6 +106,7 @@ class Run:
         merged.sort(
             key=lambda series: (
                 _ROLE_ORDER.index(series.role),
+                series.has_a_guessed_role,
                 series.from_bar and series.role != "loss",
                 series.role == "val_loss" and not is_a_whole_loss(series.name),
             )
@@ -132,9 +133,10 @@ class Run:
     def _merge(self, key: str, holders: list[Holder]) -> MergedSeries:
         ranks, role = self.by_rank[key], holders[0][1].role
         role = None if role == "loss" and key != self._main_key else role
-        return MergedSeries(
-            holders, role or self._guessed.get(ranks[min(ranks)][0][1]), self._count_differently
-        )
+        merged = MergedSeries(holders, role, self._count_differently)
+        if guess := self._guessed.get(ranks[min(ranks)][0][1]):
+            merged.role, merged.has_a_guessed_role = guess, True
+        return merged
 
     def with_role(self, *roles: Role) -> MergedSeries | None:
         """The first metric with the first of these roles that the run has."""
@@ -152,7 +154,7 @@ class Run:
     @cached_property
     def step(self) -> int | None:
         leading = self.with_role("loss", "reward", "throughput", "step_time", "lr")
-        series = [leading] if leading else self.metrics.values()
+        series = [leading] if leading and not leading.has_a_guessed_role else self.metrics.values()
         steps = [int(recent.steps[-1]) for each in series if len(recent := each.recent())]
         behind = set(self.left_behind)
         steps += [track.step for track in self.in_use if track.step is not None and track not in behind]

@@ -27,9 +27,9 @@ _OTHER_THINGS = vocabulary(
     "iter progress lr rate eps epsilon ε temp temperature tau alpha beta gamma lambda momentum mom weight "
     "weights scale decay entropy ent kl kld norm std var variance variation sigma min max ratio frac "
     "fraction prob probs q reward bp grad gradient sparsity threshold thr noise coef changes loss losses "
-    "diff delta"
+    "diff delta exploration explore dropout"
 )
-_LOWER_IS_BETTER = vocabulary("err error mae mape mse rmse ppl perplexity wer cer eer fid far fpr fnr hd")
+_LOWER_IS_BETTER = vocabulary("err error mae mape mse rmse ppl perplexity wer cer eer fid far fpr fnr hd ece")
 
 
 class Trend(Enum):

@@ -451,3 +451,8 @@ def test_an_evaluations_record_with_a_training_loss_is_no_false_start():
     records = (f'{{"event": "train", "iter": {n}, "loss": 2.{n}}}' for n in range(5))
     log = lines('{"event": "eval", "iter": 0, "train_loss": 2.5, "val_loss": 2.75}', *records)
     assert steps_by_run(log) == {"": [0, 1, 2, 3, 4]}
+
+
+def test_numbered_terms_of_a_loss_are_no_steps():
+    log = lines(*(f"step {n}00 total loss 2.{n}\nloss 1: 0.{n}\nloss 2: 1.{n}" for n in range(1, 9)))
+    assert list(read(log).runs) == [""]

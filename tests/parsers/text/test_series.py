@@ -568,3 +568,9 @@ def test_a_name_with_a_slash_heads_two_columns():
     rows = (f"{n} | 1.{n}  0.{n} | 2.{n}  0.0{n} | 5.5 min" for n in (1, 2))
     series = series_of("epoch | train_loss/acc | valid_loss/acc ...", *rows)
     assert (series["train_acc"], series["valid_loss"]) == ([(1, 0.1), (2, 0.2)], [(1, 2.1), (2, 2.2)])
+
+
+def test_a_word_of_praise_above_an_evaluation_does_not_split_its_series():
+    block = "epoch {n} loss 1.{n}\nValidation:\n{praise}acc: 0.{n}"
+    log = (block.format(n=n, praise="*** Best result ***\n" * (n % 2)) for n in range(1, 9))
+    assert len(series_of(*log)["val_acc"]) == 8

@@ -41,23 +41,56 @@ def test_the_clients_of_a_round_take_turns_in_one_run():
     assert steps_by_run(lines(*log), "client loss") == [list(range(1, 9))]
 
 
-def test_a_line_that_counts_rounds_keeps_them_as_its_steps():
-    log = (f"round {r}, epoch {e}, loss 0.{r}{e}" for r in (1, 2, 3) for e in (1, 2))
-    assert steps_by_run(lines(*log)) == [[1, 1, 2, 2, 3, 3]]
-
-
 def test_steps_count_on_through_tasks_in_a_log_with_no_epochs():
     log = (f'{{"task": {t}, "iter": {n}, "loss": 0.{t + 1}{n}}}' for t in (0, 1) for n in range(1, 201))
     outcome = assert_any_split_agrees("log.jsonl", lines(*log).encode())
     assert steps_of(outcome.run, "loss") == list(range(1, 401))
 
 
-def test_a_few_epochs_begin_again_in_one_run_only_if_the_loss_carries_on():
-    assert steps_by_run(epochs(2.5, 1.5) + epochs(1.25, 1.125) + epochs(1.5, 1.0)) == [[1, 2, 3, 4, 5, 6]]
-    assert steps_by_run(epochs(2.5, 1.5) + epochs(2.25, 1.125)) == [[1, 2], [1, 2]]
-    assert len(steps_by_run("Using device: cuda\n".join(["", epochs(2.5, 1.5), epochs(1.25, 1.0)]))) == 2
+@pytest.mark.parametrize(
+    "between", ["Validation at iteration {n}", "EMA update at iter {n}", "Epoch {e}/3 task {n} val acc 0.5"]
+)
+def test_a_number_that_rises_within_an_epoch_begins_no_stage(between):
+    block = "Epoch {e}/3 step {n}/4 loss 1.{e}{n}\n" + between
+    log = (block.format(e=e, n=n) for e in (1, 2, 3) for n in (1, 2, 3, 4))
+    assert steps_by_run(lines(*log)) == [list(range(1, 13))]
 
 
-def test_a_heading_waits_for_the_loss_that_tells_whether_it_carries_on():
-    log = "".join(f"Epoch {n % 2 + 1}/2\n - 4s - loss: {2 * 0.6**n:.4f}\n" for n in range(6))
-    assert steps_of(assert_any_split_agrees("train.log", log.encode()).run, "loss") == [1, 2, 3, 4, 5, 6]
+def test_tasks_that_take_turns_within_a_step_keep_it():
+    log = (f"step {n} task {t} loss 1.{n}{t}" for n in (10, 20) for t in (0, 1, 2))
+    assert steps_by_run(lines(*log)) == [[10, 10, 10, 20, 20, 20]]
+
+
+@pytest.mark.parametrize(
+    "launch",
+    [
+        "Client 0 has 5 samples\nClient 1 has 5 samples\n{epochs}",
+        "{epochs}Task 0 test acc 0.5\nTask 1 test acc 0.25\n",
+        "SLURM_ARRAY_TASK_ID={n}\n{epochs}",
+        "Using device: cuda\nTask {n}\n{epochs}",
+        "Task {n}\n{epochs}Training finished\n",
+    ],
+)
+def test_launches_that_mention_tasks_or_clients_stay_apart(launch):
+    log = "".join(launch.format(n=n, epochs=epochs(2.5, 2.25, 2.0)) for n in (1, 2))
+    assert steps_by_run(log) == [[1, 2, 3]] * 2
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row"),
+    [
+        ("train.log", "", "task {} step {}/60 loss {:.4f}"),
+        ("log.csv", "task,step,max_steps,loss\n", "{},{},60,{:.4f}"),
+    ],
+)
+def test_the_jump_at_a_new_task_is_no_spike_but_one_within_it_is(runtop, old_log, name, header, row):
+    def report(spike):
+        losses = (
+            (t, n, 0.5 + 3 * 0.9**n + spike * (t == 1 and n == 50)) for t in range(3) for n in range(1, 61)
+        )
+        old_log(name, header + lines(*(row.format(*each) for each in losses)))
+        (run,) = runtop("check", "--json").json["runs"]
+        return run["step"], run["total_steps"], [(alert["kind"], alert["step"]) for alert in run["alerts"]]
+
+    assert report(0) == (180, 180, [])
+    assert report(9) == (180, 180, [("loss_spike", 110)])

@@ -44,7 +44,7 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
         template = replace(template, label="report")  # apart from a line that gives the same in full
     if is_setup and not (template.step and template.weight is Weight.STRONG and len(template.settings) < 3):
         shape = ASSIGNMENT if is_assignment else template.shape
-        template = replace(template, shape=shape, weight=Weight.NONE, step=None, epoch=None)
+        template = replace(template, shape=shape, weight=Weight.NONE, step=None, epoch=None, stages=())
     return [template]
 
 

@@ -38,6 +38,8 @@ class ReducedScale:
 
 
 class LossScale(Rule):
+    compares_levels = False
+
     most_metrics = 4
 
     @classmethod
