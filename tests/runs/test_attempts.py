@@ -101,3 +101,13 @@ def test_a_console_far_ahead_of_the_checkpoint_loses_nothing(the_run, monkeypatc
     console = "".join(f"{{'loss': {value}, 'learning_rate': 0.001}}\n" for _, value in losses(95))
     run, loss = the_run({"checkpoint-10/trainer_state.json": trainer_state(10), "train.log": console})
     assert (run["step"], run["metrics"][0]["count"], loss) == (95, 95, losses(95))
+
+
+def test_a_launch_too_short_to_show_a_role_does_not_deny_it_to_the_next(runtop, old_log):
+    values = [[5.5, 6.5, 7.5, 8.5], [9.5, 4.5, 2.5, 1.5]]
+    old_log("train.log", "".join(f"step {n} J {value}\n" for run in values for n, value in enumerate(run)))
+    runs = runtop("check", "--json").json["runs"]
+    assert sorted((run["name"], run["metrics"][0]["role"]) for run in runs) == [
+        ("train #1", None),
+        ("train #2", "loss"),
+    ]

@@ -74,6 +74,19 @@ def falls_of(stream: Stream) -> int:
     return sum(rise <= 0 for rise in rises_of(stream))
 
 
+def relaunch_among(stream: Stream) -> int | None:
+    """The offset of the first line that is back at the count of the first, under the same epoch."""
+    first, *later = stream.held
+    if stream.is_bar or not first.row.template.is_counted or stream.key.is_evaluation:
+        return None
+    if not stream.key.has_epoch and len({line.epoch for line in stream.held}) > 1:
+        return None  # the headings cannot be taken again
+    start = first.row.position()
+    if all(line.row.position() == start for line in later):
+        return None
+    return next((line.row.offset for line in later if line.row.position() == start), None)
+
+
 def is_admitted_at_the_end(stream: Stream) -> bool:
     """When there are no more lines to wait for."""
     if stream.key.counter != NUMBER:

@@ -281,10 +281,24 @@ class Run:
         elif stream.key.counter == NUMBER and admission.falls_of(stream) > admission.MOST_FALSE_STARTS:
             self._give_up_on(stream)
         elif admission.is_admitted(stream, self.pace) or self._has_a_count_above(stream):
+            self._hand_back_a_relaunch(stream)
             self._admit_counter_of(stream)
             self.admit(stream)
         elif self.pace.pacer is None and stream.standing is Standing.CYCLE:
             self._admit_cycle(self._cycles.completed_by(stream.key, held.row))
+
+    def _hand_back_a_relaunch(self, stream: Stream) -> None:
+        """The job may have begun again while its lines were still in doubt."""
+        pacer = self.pace.pacer
+        sets_the_pace = pacer is None or (not pacer.key.counter and stream.standing is Standing.TRAINING)
+        if not sets_the_pace or (start := admission.relaunch_among(stream)) is None:
+            return
+        for other in list(self._candidates.values()):
+            self._again += [line.row for line in other.held if line.row.offset >= start]
+            other.held = [line for line in other.held if line.row.offset < start]
+            if not other.held:
+                self._withdraw(other)
+        self._again.sort(key=lambda row: row.offset)
 
     def _has_a_count_above(self, stream: Stream) -> bool:
         if self.pace.pacer or stream.standing is not Standing.CYCLE:

@@ -180,7 +180,7 @@ def test_a_number_in_brackets_that_starts_over_is_a_new_run():
 
 def test_a_false_start_does_not_cost_an_opening_number_its_place_as_the_step():
     counts = [0, 10, *range(0, 200, 10)]
-    assert steps_by_run(lines(*(f"{n} | loss 1.5" for n in counts))) == {"": counts}
+    assert steps_by_run(lines(*(f"{n} | loss 1.5" for n in counts))) == {"": [0, 10], "2": counts[2:]}
 
 
 @pytest.mark.parametrize(("epoch", "ending"), [("", "Training complete\n"), (", 'epoch': 0.5", "")])
@@ -456,3 +456,8 @@ def test_an_evaluations_record_with_a_training_loss_is_no_false_start():
 def test_numbered_terms_of_a_loss_are_no_steps():
     log = lines(*(f"step {n}00 total loss 2.{n}\nloss 1: 0.{n}\nloss 2: 1.{n}" for n in range(1, 9)))
     assert list(read(log).runs) == [""]
+
+
+def test_a_launch_that_ends_while_its_lines_are_in_doubt_is_a_run():
+    log = lines(*(f"Train Iter {n}, {9 - n}.5, 7.25" for n in (0, 1, 2, *range(8))))
+    assert [steps_of(run, "value 1") for run in read(log).runs.values()] == [[0, 1, 2], list(range(8))]
