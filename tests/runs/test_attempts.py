@@ -107,7 +107,4 @@ def test_a_launch_too_short_to_show_a_role_does_not_deny_it_to_the_next(runtop, 
     values = [[5.5, 6.5, 7.5, 8.5], [9.5, 4.5, 2.5, 1.5]]
     old_log("train.log", "".join(f"step {n} J {value}\n" for run in values for n, value in enumerate(run)))
     runs = runtop("check", "--json").json["runs"]
-    assert sorted((run["name"], run["metrics"][0]["role"]) for run in runs) == [
-        ("train #1", None),
-        ("train #2", "loss"),
-    ]
+    assert {run["name"][-2:]: run["metrics"][0]["role"] for run in runs} == {"#1": None, "#2": "loss"}

@@ -24,7 +24,7 @@ class Labeller:
         self.with_set_roles: set[str] = set()  # by the configuration
         self._kind = kind
         self._settings = config.metrics
-        self._labels: dict[tuple[str, Role | None], tuple[str, Role | None] | None] = {}
+        self._labels: dict[str, tuple[str, Role | None] | None] = {}
         self._said_full = False
 
     def label(self, batch: Batch) -> Batch:
@@ -46,10 +46,12 @@ class Labeller:
         return batch
 
     def _label_points(self, points: Points) -> Points | None:
-        key = points.metric, points.role  # each run of a file has its own implied roles
-        if key not in self._labels and len(self._labels) < MOST_METRICS:
-            self._labels[key] = self._name_and_role(points)
-        label = self._labels.get(key)
+        known = self._labels.get(points.metric)
+        is_new = points.metric not in self._labels and len(self._labels) < MOST_METRICS
+        # A file's first run may have been too short to show a role.
+        if is_new or (points.role and known and known[1] is None):
+            self._labels[points.metric] = self._name_and_role(points)
+        label = self._labels.get(points.metric)
         if label is None:
             return None
         rank = self.origin.rank if points.rank is None else points.rank
