@@ -6,6 +6,7 @@ from runtop.model.batch import Batch, Notice
 from runtop.model.kinds import Fact
 from runtop.parsers.text.following import restarts, single_lines, waiting
 from runtop.parsers.text.following.announcements import Announcements
+from runtop.parsers.text.following.doubles import Doubles
 from runtop.parsers.text.following.facts import facts_in
 from runtop.parsers.text.following.false_starts import FalseStarts
 from runtop.parsers.text.following.interlude import Interlude
@@ -24,6 +25,7 @@ class Follower:
         self.run = Run("")
         self.understood: Row | None = None  # the newest measurement, as its surroundings have it
         self.stages = Stages()
+        self._doubles = Doubles()
         self._runs = 1
         self._done: list[Batch] = []
         self._titles = Titles()
@@ -35,6 +37,8 @@ class Follower:
         self._has_weighed_starts = False
 
     def take(self, row: Row) -> None:
+        if self._doubles.is_a_second_copy(row):
+            return
         begins_a_stage = self.stages.note(row)
         self._take_in_turn(self.stages.counted_on(row))
         if begins_a_stage:
@@ -42,7 +46,7 @@ class Follower:
 
     def skip(self, spans: list[Span]) -> bool:
         """Take all of `spans` at once, or none."""
-        is_waiting = self._interlude.rows or self._was_resumed or self._false_starts
+        is_waiting = self._interlude.rows or self._was_resumed or self._false_starts or self._doubles.may_come
         pace = self.run.pace
         if is_waiting or pace.is_interrupted or pace.was_reopened or not self.run.is_steady:
             return False

@@ -59,6 +59,8 @@ class Tables:
             del self._headers[_HEADERS_KEPT:]
             return None
         is_a_row = len(template.cells) > 1
+        if self._headers and _is_of_a_class(self._headers[0], template):
+            return None
         for header in self._headers if is_a_row else ():
             if header.label != SPLITS_ABOVE and (meaning := _under(header, template)):
                 return Row(meaning, row.values, row.offset, row.line)
@@ -125,6 +127,12 @@ def _under(header: Template, row: Template) -> Template | None:
         weight = Weight.STRONG if record.epoch else record.weight
         return replace(record, kind="bar", step=row.step, fields=record.fields + row.fields, weight=weight)
     return record
+
+
+def _is_of_a_class(header: Template, row: Template) -> bool:
+    """The rows of scikit-learn's report may be as wide as those of an earlier table."""
+    is_a_report = header.cells[-1].text == "support" and len(row.cells) == len(header.cells) + 1
+    return is_a_report and not row.cells[-1].is_decimal
 
 
 def _bay_by_bay(header: Template, row: Template) -> Template | None:

@@ -574,3 +574,15 @@ def test_a_word_of_praise_above_an_evaluation_does_not_split_its_series():
     block = "epoch {n} loss 1.{n}\nValidation:\n{praise}acc: 0.{n}"
     log = (block.format(n=n, praise="*** Best result ***\n" * (n % 2)) for n in range(1, 9))
     assert len(series_of(*log)["val_acc"]) == 8
+
+
+def test_where_the_first_loss_is_said_twice_every_line_counts_once():
+    said = (line for n in range(1, 9) for line in (f"epoch {n} loss 1.{n}25", "lr: 0.5", f"val acc: 0.{n}"))
+    series = series_of(*(line for line in said for _ in range(2)))
+    assert {name: len(points) for name, points in series.items()} == {"loss": 8, "lr": 8, "val acc": 8}
+
+
+def test_a_classification_report_gives_no_rows_to_an_earlier_table():
+    table = ["epoch  loss  val_loss  acc  time", *(f"{n}  1.{n}  2.{n}  0.{n}  9" for n in range(4))]
+    report = ["   precision    recall  f1-score   support", "", "  0   0.91   0.88   0.89   100"]
+    assert len(series_of(*table, *report)["loss"]) == 4

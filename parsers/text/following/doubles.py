@@ -1,0 +1,42 @@
+"""A logger with two handlers says everything twice. The first measurement shows whether this one does."""
+
+from msgspec import Struct
+
+from runtop.parsers.text.template import Row, Weight
+
+_ROWS_TO_TELL = 40  # of those with counters, bars included
+
+
+class Doubles(Struct):
+    _is_doubled: bool | None = None
+    _last: Row | None = None
+    _rows_left: int = _ROWS_TO_TELL
+
+    @property
+    def may_come(self) -> bool:
+        return self._is_doubled is not False
+
+    def is_a_second_copy(self, row: Row) -> bool:
+        template, last = row.template, self._last
+        if self._is_doubled is None and template.is_counted:
+            self._rows_left -= 1
+            self._is_doubled = None if self._rows_left else False
+        if self._is_doubled is False or template.kind != "values":
+            return False
+        is_a_copy = last is not None and row.line == last.line + 1 and _gist(row) == _gist(last)
+        if self._is_doubled is None and last and _is_telling(last):
+            self._is_doubled = is_a_copy
+        self._last = None if is_a_copy else row
+        return is_a_copy and bool(self._is_doubled)
+
+
+def _gist(row: Row) -> tuple[object, ...]:
+    names = [field.name for field in row.template.fields]
+    return row.template.rank, row.position(), names, str(row.measures())
+
+
+def _is_telling(row: Row) -> bool:
+    """Settings are printed by each rank, and values of few digits recur by chance."""
+    template = row.template
+    is_a_measurement = template.weight is Weight.STRONG or (template.weight and template.is_counted)
+    return bool(is_a_measurement) and any(abs(round(value, 2) - value) > 0 for value in row.measures())
