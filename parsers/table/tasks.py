@@ -15,7 +15,8 @@ class Tasks:
     def counts_before(self, tasks: Floats, counts: Floats) -> Floats:
         """What to add to the count of each of the next rows."""
         earlier = np.concatenate([[self._count], counts[:-1]])
-        change = np.diff(tasks, prepend=self._task)
+        with np.errstate(invalid="ignore"):
+            change = np.diff(tasks, prepend=self._task)
         begins = (change == 1) & (counts < earlier)
         sums = self.before + np.cumsum(np.where(begins, earlier + (counts == 0), 0))
         is_another_run = (counts < earlier) & ~begins & ((counts <= 1) | (change < 0))

@@ -39,7 +39,7 @@ class Follower:
     def take(self, row: Row) -> None:
         if self._doubles.is_a_second_copy(row):
             return
-        begins_a_stage = self.stages.note(row)
+        begins_a_stage = single_lines.has_sane_counters(row) and self.stages.note(row)
         self._take_in_turn(self.stages.counted_on(row))
         if begins_a_stage:
             self.run.stages.append(row.offset)
