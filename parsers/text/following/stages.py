@@ -93,7 +93,11 @@ class Stages(Struct):
             is_back, goes_on = True, not advanced.isdisjoint(("task", "phase"))
         else:
             is_short = self._counting == _EPOCH and launch.reached <= _MOST_EPOCHS_OF_A_ROUND
-            goes_on = "task" in advanced or (is_short and not advanced.isdisjoint(("round", "client")))
+            goes_on = (
+                "task" in advanced
+                or ("episode" in advanced and self._counting != _EPOCH)
+                or (is_short and not advanced.isdisjoint(("round", "client")))
+            )
         if is_back and goes_on:
             launch.before += launch.reached + (count == 0)
         elif is_back:

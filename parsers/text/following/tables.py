@@ -13,7 +13,7 @@ from runtop.parsers.text.reading.findings import Findings, Pair
 from runtop.parsers.text.reading.meaning import template_of
 from runtop.parsers.text.reading.naming import is_outcome, scope_in
 from runtop.parsers.text.reading.prefixes import Prefix
-from runtop.parsers.text.reading.shapes.table import SPLITS_ABOVE, SUBJECTS, splits_heading
+from runtop.parsers.text.reading.shapes.table import SPLITS_ABOVE, SUBJECTS, WRAPPED, splits_heading
 from runtop.parsers.text.reading.sketch import DECIMAL, INTEGER
 from runtop.parsers.text.reading.units import unit_and_scale
 from runtop.parsers.text.template import (
@@ -34,6 +34,7 @@ _MOST_BARE_VALUES, _MOST_UNCOUNTED_VALUES = 12, 4
 _STAMPS = vocabulary("time date timestamp datetime")
 _PLAIN_UNITS = ("", "%", "s", "ms")
 _MARKS = vocabulary("cp best saved note notes status")
+_REMARKS = _MARKS | vocabulary("phase stage")
 
 
 class Tables:
@@ -110,7 +111,10 @@ def _under(header: Template, row: Template) -> Template | None:
         if is_a_time and len(row.cells) > 2:
             return _under(header, replace(row, cells=row.cells[:-1]))
         return _bay_by_bay(header, row)
-    subject = next((cell.text for cell in row.cells if cell.slot is None and cell.text), "")
+    said = ((name, cell.text) for name, cell in zip(names, row.cells, strict=True) if cell.slot is None)
+    subject = next(
+        (text for name, text in said if text and (scope_in(text) or name.lower() not in _REMARKS)), ""
+    )
     if subject and subject.lower() not in SUBJECTS and not scope_in(subject):
         return None  # one class or layer among many
     columns = tuple(
@@ -226,7 +230,10 @@ def _bare(row: Template) -> Template | None:
     if counts and counts[0] is row.cells[0] and values:
         counts = list(row.cells[: min(2, row.cells.index(values[0]))])
         values = list(row.cells[len(counts) :])
-    elif len(values) > _MOST_UNCOUNTED_VALUES or counts not in ([], [row.cells[-1]]):
+    elif len(values) > _MOST_UNCOUNTED_VALUES * (1 + (row.label == WRAPPED)) or counts not in (
+        [],
+        [row.cells[-1]],
+    ):
         return None
     if not 0 < len(values) <= _MOST_BARE_VALUES:
         return None

@@ -20,6 +20,7 @@ _AN_AVERAGE = regex(r"(?:avg|average|mean|ema|smoothed|raw|best|max|min|std|glob
 _TWO_NAMES = regex(r"(\w+(?: \w+){0,2}) ?\((\w+)\)")  # as in `time (data): 0.5 (0.1)`
 _BETWEEN_TWO_NAMES = regex(r"[a-zA-Z]\x01?(?:, ?| and )[a-zA-Z]")
 _OF_THE = regex(r" (?:of|for|in|at|after) the$")
+_TELLS_OF_TRAINING = regex(r"loss|acc|cost|err|reward|epoch", re.IGNORECASE)
 _MARKER = regex(r"([\x01-\x04])(%?)")
 _LONG_LIST = 8  # it has a value for each class or each epoch, and the first stands for nothing
 _FLAGS = vocabulary("true false none null n/a")
@@ -267,4 +268,6 @@ class _Scanner:
             if len(others) < _LONG_LIST or role_of(generic(pair.name)) == "lr":
                 self._found.pairs.append(pair)
         elif len(others) == 1 and not pair.is_explicit and DECIMAL not in rest[0] + pair.marker:
+            if rest[0].endswith(")") and not _TELLS_OF_TRAINING.search(self._text):
+                return  # a shape
             self._found.pairs += [pair, Pair("", others[0], pair.marker, is_bracketed=True)]

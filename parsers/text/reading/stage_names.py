@@ -7,7 +7,7 @@ from runtop.parsers.text.reading.findings import Pair
 from runtop.parsers.text.reading.sketch import INTEGER
 from runtop.parsers.text.template import Counter
 
-_A_PASS = regex(r"(?:^| )(?:iter|iteration|generation|cycle)$")
+_OF_A_HEADING = regex(r"(?:^| )(?:(?P<round>iter|iteration|generation|cycle)|(?P<episode>episode))$")
 _PAIRS_SEARCHED = 4
 
 
@@ -18,8 +18,8 @@ def stages_in(pairs: list[Pair]) -> tuple[Counter, ...]:
             continue
         if words_of(pair.name)[-1:] == ("id",) and not any(other.is_decimal for other in pairs):
             continue  # a job's, more often
-        # Beside anything else, an iteration is a step.
-        is_a_pass = len(pairs) == 1 and _A_PASS.search(" ".join(words_of(pair.name)))
-        if kind := "round" if is_a_pass else stage_named(pair.name):
+        # Beside anything else, these are steps.
+        alone = _OF_A_HEADING.search(" ".join(words_of(pair.name))) if len(pairs) == 1 else None
+        if kind := alone.lastgroup if alone else stage_named(pair.name):
             stages.setdefault(kind, Counter(kind, pair.slot))
     return tuple(stages.values())

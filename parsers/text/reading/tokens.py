@@ -47,7 +47,7 @@ NAMES_IN_A_ROW = pattern(
 QUALIFIER = pattern(  # the (ms) of `time (ms): 5`
     r"[\[(](?:[^\s()\[\]:=,|\x00-\x05][^()\[\]:=,|\x00]{0,30}"
     r"|(?<=\w\()<n>(?:[ -]?[a-z]{1,8}(?=\)[:=]))?|(?i:iou|thr\w*|k)=<n>)[\])]"
-    r"(?= ?[:=]| +\[? *<n>| \w+ ?[:=])"
+    r"(?= ?[:=]| +\[? *\+?<n>| \w+ ?[:=])"
 )
 NUMBER_VALUE = pattern(r"[\[({\"'$~≈ ]*\+?<n>")
 WORD_VALUE = pattern(

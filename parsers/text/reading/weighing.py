@@ -4,7 +4,7 @@ import re
 
 from runtop.model.regex import regex
 from runtop.model.roles import role_of
-from runtop.model.words import words_of
+from runtop.model.words import is_validation, words_of
 from runtop.parsers.company import are_f_scores
 from runtop.parsers.text.reading.counting import Counting
 from runtop.parsers.text.reading.findings import Pair
@@ -69,6 +69,8 @@ def is_an_aside(
         label, name = _FINAL.sub("", label), _FINAL.sub("", name)  # of its epoch, and not of the run
     if len(fields) > 1 and not is_prose:
         return False
+    if fields and all(is_validation(field.name) for field in fields):
+        label = label.removesuffix("checkpoint")  # some count their evaluations so
     if _ASIDE_LABEL.search(label):
         return True
     if not fields:

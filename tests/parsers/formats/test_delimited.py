@@ -466,3 +466,8 @@ def test_epochs_count_on_through_tasks_until_the_first_task_comes_again():
     rows = (f"{task},{epoch},1.5\n" for task in (0, 1, 2, 0, 1) for epoch in (0, 1))
     runs = assert_any_split_agrees("log.csv", f"task,epoch,loss\n{''.join(rows)}".encode()).runs
     assert [[step for step, _ in run.series("loss")] for run in runs.values()] == [[*range(6)], [*range(4)]]
+
+
+def test_beside_a_value_the_column_that_names_a_loss_names_the_metric():
+    run = read("log.csv", "Epoch,Term,Value\n0,kl_loss,0.5\n0,loss,2.5\n1,kl_loss,0.25\n1,loss,1.5\n").run
+    assert run.all_series == {"kl_loss": [(0, 0.5), (1, 0.25)], "loss": [(0, 2.5), (1, 1.5)]}

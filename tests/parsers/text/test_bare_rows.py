@@ -46,3 +46,8 @@ def test_rows_are_not_read_beside_named_scores_nor_as_progress():
 def test_only_some_files_names_promise_a_curve(name, count):
     (series,) = runs_of(*(f"{n} {20 - n}.5" for n in range(12)), name=name)
     assert len(series.get("value", [])) == count
+
+
+def test_two_printed_tuples_may_hold_eight_values():
+    (series,) = runs_of(*(f"({20 - n}.5, 0.1, 0.2, 0.3) (0.4, 0.5, 0.6, 0.{n}1)" for n in range(12)))
+    assert len(series) == 8

@@ -461,3 +461,9 @@ def test_numbered_terms_of_a_loss_are_no_steps():
 def test_a_launch_that_ends_while_its_lines_are_in_doubt_is_a_run():
     log = lines(*(f"Train Iter {n}, {9 - n}.5, 7.25" for n in (0, 1, 2, *range(8))))
     assert [steps_of(run, "value 1") for run in read(log).runs.values()] == [[0, 1, 2], list(range(8))]
+
+
+def test_steps_begin_again_in_one_run_where_a_line_opens_each_episode_and_another_closes_it():
+    moves = lines(*(f"Step: {n} | Loss: 1.{n}" for n in range(1, 6)))
+    log = "".join(f"=== Episode {e} Start ===\n{moves}Episode: {e}, Score: {e}.5\n" for e in range(5))
+    assert [steps_of(run, "Loss") for run in read(log).runs.values()] == [list(range(1, 26))]

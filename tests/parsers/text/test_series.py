@@ -586,3 +586,13 @@ def test_a_classification_report_gives_no_rows_to_an_earlier_table():
     table = ["epoch  loss  val_loss  acc  time", *(f"{n}  1.{n}  2.{n}  0.{n}  9" for n in range(4))]
     report = ["   precision    recall  f1-score   support", "", "  0   0.91   0.88   0.89   100"]
     assert len(series_of(*table, *report)["loss"]) == 4
+
+
+def test_a_tables_column_of_phases_does_not_cost_its_rows():
+    series = series_of("Epoch | Phase | loss | lr", "1 | warm | 2.5 | 0.5", "2 | main | 1.5 | 0.25")
+    assert series["loss"] == [(1, 2.5), (2, 1.5)]
+
+
+def test_evaluations_may_be_counted_as_checkpoints():
+    block = "step {n}0 loss 1.{n}\nCheckpoint [{n}] val-bleu=0.{n}\nSaved checkpoint val-ter=0.{n}"
+    assert set(series_of(*(block.format(n=n) for n in (1, 2, 3)))) == {"loss", "val-bleu"}

@@ -326,6 +326,8 @@ SAMPLES: dict[str, dict[str, float]] = {
     "class mean acc : 75.5%": {"class mean acc": 75.5},
     "epoch 3 - val: 1.25 (60.5%)": {"epoch": 3, "val": 1.25, "val share": 60.5},
     "80.5 examples/sec between steps 100 and 200": {"step": 200, "examples/sec": 80.5},
+    "step 9 | D(real) +0.25 | D(fake) -0.5": {"step": 9, "D(real)": 0.25, "D(fake)": -0.5},
+    "Block (2, 16): share 0.5": {"share": 0.5},
     "k: 3, acc: 0.5": {"k": 3, "acc": 0.5},
     "Top-1: acc 0.5, Top-5: acc 0.75": {"acc": 0.5, "Top-5 acc": 0.75},
     "1500000000 tokens | loss 0.5": {"tokens": 1.5e9, "loss": 0.5},

@@ -56,6 +56,7 @@ _AFTER_A_ROW = pattern(
     r"|(?<=[\x01\x02%s]) [ <*(←✓-]{0,24}(?:new )?(?:best|saved|improved)[ *!)]{0,6}$"
 )
 SPLITS_ABOVE = "splits"  # the label of a line that says whose the columns of the next one are
+WRAPPED = "wrapped"  # of a row that was printed as tuples or tensors
 _TAG = regex(r" *\[([A-Za-z][\w-]{1,30})\](?: |(?=[\w\x01\x02]{1,40},))")
 _FUNCTION_NAME = regex(r"[\s\x00)\]-]*+[a-z_]{1,40}: (?=[^|:]*\|[^|:]*\|)")
 _SPLIT_BEFORE_NAMES = regex(r"[\s\x00]*+((?i:train|dev|val|test)[A-Za-z]{0,8}): (?=[A-Za-z_]+,)")
@@ -127,7 +128,8 @@ def _unwrapped_row(sketch: Sketch, start: int, end: int, prefix: Prefix) -> Temp
     pieces = list(_PIECE.finditer(_WRAPPING.sub(lambda found: " " * len(found[0]), sketch.text), start, end))
     cells = _cells(sketch, pieces) if 0 < len(pieces) <= _MOST_COLUMNS else ()
     is_a_row = any(cell.is_decimal for cell in cells)
-    return Template("cells", "table", cells=cells, stamp=prefix.stamp, rank=prefix.rank) if is_a_row else None
+    row = Template("cells", "table", cells=cells, stamp=prefix.stamp, rank=prefix.rank, label=WRAPPED)
+    return row if is_a_row else None
 
 
 def _header_of_a_split(sketch: Sketch, start: int, end: int) -> Template | None:
