@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from runtop.model.batch import UnreadableError
 from runtop.model.regex import regex
-from runtop.model.roles import OUTCOMES, role_of
+from runtop.model.roles import role_of
 from runtop.parsers.counters import step_rank
 from runtop.parsers.dates import AmbiguousDateError, unix_time
 from runtop.parsers.delimited.cells import (
@@ -101,8 +101,7 @@ class Layout:
         self.header = list(names)
         self._names = frozenset(names) - {""}
         splits = (i for i, cell in enumerate(first_row[: len(names)]) if _A_SPLIT.fullmatch(cell.strip()))
-        metrics = (i for i, cell in enumerate(first_row[: len(names)]) if role_of(cell.strip()) in OUTCOMES)
-        self.columns = Columns(names, next(splits, known_split), next(metrics, None))
+        self.columns = Columns(names, next(splits, known_split), first_row[: len(names)])
         self.delimiter = delimiter
         self.width = len(names)
         marks = {decimal_mark_of(cell) for cell in first_row}

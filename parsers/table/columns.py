@@ -57,8 +57,8 @@ _LOG_FILE = regex(r"log|metric|hist|progress|stats|result|summary|curve|loss", r
 class Columns:
     """Indices by purpose. Labels say which run or series a row belongs to, and travel as codes."""
 
-    def __init__(self, names: Sequence[str], split: int | None = None, metric: int | None = None) -> None:
-        """`split` and `metric` are columns that are known by their cells to name those."""
+    def __init__(self, names: Sequence[str], split: int | None = None, first_row: Sequence[str] = ()) -> None:
+        """`split` is a column that is known by its cells to name the split."""
         self._is_a_monitors = list(names[:3]) == _GYM_MONITOR
         if self._is_a_monitors:
             names = ["reward", "length", "elapsed", *names[3:]]
@@ -78,7 +78,8 @@ class Columns:
         self.value = self._find(["value"])
         self.metric = None if self.value is None else self._find(_METRIC_NAMES)
         if self.metric is None and self.value is not None:
-            self.metric = metric
+            outcomes = (i for i, cell in enumerate(first_row) if role_of(cell.strip()) in OUTCOMES)
+            self.metric = next(outcomes, None)
         self.run = self._find(_RUN_NAMES)
         self.split = self._find(_SPLIT_NAMES)
         if self.split is None and split not in (self.metric, self.run):

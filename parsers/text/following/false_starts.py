@@ -21,10 +21,6 @@ class FalseStarts(Struct):
     rises: int = 0
     repeats: int = 0
     stands_still: bool = False
-    began_at: list[float] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.began_at = self.began_at or self.position
 
     @property
     def is_decided(self) -> bool:
@@ -33,7 +29,10 @@ class FalseStarts(Struct):
     @property
     def were_launches(self) -> bool:
         """Far into a run, they were resumes from one checkpoint."""
-        first, stride = self.began_at[-1], (self.position[-1] - self.began_at[-1]) / max(1, self.rises)
+        repeated = self.held[0]
+        assert isinstance(repeated, Row)
+        first = repeated.position()[-1]
+        stride = (self.position[-1] - first) / max(1, self.rises)
         is_far_in = len(self.position) == 1 and first > LINES_OF_A_LATE_START * stride
         return self.rises >= _RISES_TO_BE_SURE and not is_far_in
 

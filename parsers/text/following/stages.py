@@ -15,6 +15,9 @@ class _Launch(Struct):
     has_only_last_epochs: bool  # as some logs keep of each stage
     before: float = 0  # the count of the earlier stages
 
+    def begins_again_at(self, count: float) -> bool:
+        return self.has_only_last_epochs or (count < self.reached and count <= max(self.first, 1))
+
 
 class Stages(Struct):
     _numbers: dict[str, float] = field(default_factory=dict)  # the newest of each kind of stage
@@ -81,29 +84,29 @@ class Stages(Struct):
 
     def _count(self, row: Row, counter: Counter) -> bool:
         count, launch = row.count(counter), self._launch
-        is_a_last_epoch = count == row.total(counter) and not row.template.step
-        advanced = self._advanced()
-        self._trained_in, self._broken_off_at = dict(self._numbers), None
-        if launch is None:
+        is_a_last_epoch = not row.template.step and count == row.total(counter)
+        if launch:
+            launch.has_only_last_epochs &= is_a_last_epoch and bool(row.template.stages)
+        is_back = launch is not None and launch.begins_again_at(count)
+        goes_on = launch is not None and is_back and self._goes_on(launch)
+        if launch is None or (is_back and not goes_on):
             self._launch = _Launch(count, count, is_a_last_epoch)
-            return False
-        launch.has_only_last_epochs &= is_a_last_epoch and bool(row.template.stages)
-        is_back = count < launch.reached and count <= max(launch.first, 1)
-        if launch.has_only_last_epochs:
-            is_back, goes_on = True, not advanced.isdisjoint(("task", "phase"))
         else:
-            is_short = self._counting == _EPOCH and launch.reached <= _MOST_EPOCHS_OF_A_ROUND
-            goes_on = (
-                "task" in advanced
-                or ("episode" in advanced and self._counting != _EPOCH)
-                or (is_short and not advanced.isdisjoint(("round", "client")))
-            )
-        if is_back and goes_on:
-            launch.before += launch.reached + (count == 0)
-        elif is_back:
-            self._launch = _Launch(count, count, is_a_last_epoch)
-        launch.reached = count
-        return is_back and goes_on
+            launch.before += launch.reached + (count == 0) if goes_on else 0
+            launch.reached = count
+        self._trained_in.update(self._numbers)
+        self._broken_off_at = None
+        return goes_on
+
+    def _goes_on(self, launch: _Launch) -> bool:
+        advanced = self._advanced()
+        if "task" in advanced:
+            return True
+        if launch.has_only_last_epochs:
+            return "phase" in advanced
+        if self._counting != _EPOCH:
+            return "episode" in advanced
+        return launch.reached <= _MOST_EPOCHS_OF_A_ROUND and not advanced.isdisjoint(("round", "client"))
 
     def _advanced(self) -> set[str]:
         """The kinds of stage that have gone on to the next since the last counted line."""

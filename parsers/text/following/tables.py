@@ -30,7 +30,7 @@ from runtop.parsers.text.template import (
 )
 
 _HEADERS_KEPT = 2  # training and evaluation may take turns
-_MOST_BARE_VALUES, _MOST_UNCOUNTED_VALUES = 12, 4
+_MOST_BARE_VALUES, _MOST_WRAPPED_VALUES, _MOST_UNCOUNTED_VALUES = 12, 8, 4
 _STAMPS = vocabulary("time date timestamp datetime")
 _PLAIN_UNITS = ("", "%", "s", "ms")
 _MARKS = vocabulary("cp best saved note notes status")
@@ -227,13 +227,11 @@ def _bare(row: Template) -> Template | None:
     values = [cell for cell in row.cells if cell.is_decimal]
     if row.step or any(cell.text not in _PLAIN_UNITS or cell.slot is None for cell in row.cells):
         return None
+    most_uncounted = _MOST_WRAPPED_VALUES if row.label == WRAPPED else _MOST_UNCOUNTED_VALUES
     if counts and counts[0] is row.cells[0] and values:
         counts = list(row.cells[: min(2, row.cells.index(values[0]))])
         values = list(row.cells[len(counts) :])
-    elif len(values) > _MOST_UNCOUNTED_VALUES * (1 + (row.label == WRAPPED)) or counts not in (
-        [],
-        [row.cells[-1]],
-    ):
+    elif len(values) > most_uncounted or counts not in ([], [row.cells[-1]]):
         return None
     if not 0 < len(values) <= _MOST_BARE_VALUES:
         return None

@@ -31,6 +31,7 @@ class Run:
             "in_use",
             "left_behind",
             "by_rank",
+            "_charted",
             "_main_key",
             "_guessed",
             "_count_differently",
@@ -82,9 +83,13 @@ class Run:
         return holders
 
     @cached_property
+    def _charted(self) -> dict[str, Series]:
+        """By key, the most exact series of the lowest rank."""
+        return {key: ranks[min(ranks)][0][1] for key, ranks in self.by_rank.items()}
+
+    @cached_property
     def _main_key(self) -> str | None:
-        charted = {key: ranks[min(ranks)][0][1] for key, ranks in self.by_rank.items()}
-        losses = {key: series for key, series in charted.items() if series.role == "loss"}
+        losses = {key: series for key, series in self._charted.items() if series.role == "loss"}
         longest = {losses[key].name: key for key in sorted(losses, key=lambda key: len(losses[key]))}
         counts = {series.name: len(losses[longest[series.name]]) for series in losses.values()}
         chosen = (track.chosen_loss for track in self.tracks if track.chosen_loss in counts)
@@ -92,12 +97,11 @@ class Run:
 
     @cached_property
     def _guessed(self) -> dict[Series, Role]:
-        return trends.guessed_roles([ranks[min(ranks)][0][1] for ranks in self.by_rank.values()])
+        return trends.guessed_roles(list(self._charted.values()))
 
     @property
     def main_loss(self) -> str | None:
-        ranks = self.by_rank.get(self._main_key or "")
-        return ranks[min(ranks)][0][1].name if ranks else None
+        return self._charted[self._main_key].name if self._main_key else None
 
     @cached_property
     def metrics(self) -> dict[str, MergedSeries]:
@@ -131,10 +135,10 @@ class Run:
         return cache(lambda one, other: kinship.count_differently(one.losses, other.losses))
 
     def _merge(self, key: str, holders: list[Holder]) -> MergedSeries:
-        ranks, role = self.by_rank[key], holders[0][1].role
+        role = holders[0][1].role
         role = None if role == "loss" and key != self._main_key else role
         merged = MergedSeries(holders, role, self._count_differently)
-        if guess := self._guessed.get(ranks[min(ranks)][0][1]):
+        if guess := self._guessed.get(self._charted[key]):
             merged.role, merged.has_a_guessed_role = guess, True
         return merged
 

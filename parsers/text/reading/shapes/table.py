@@ -33,7 +33,7 @@ _VALUE = pattern(
     r"\[?\+?(?P<number><n>)(?: */ *(?P<total><i>))?(?: ?± ?<d>)?(?P<unit>%|[A-Za-z]{1,3})?[\]*]?"
 )
 _BLANK = pattern(
-    r"\(?\x01:\x01(?::<n>)?\)?|-+|N/?A|n/a|None|No|log|(?i:yes|no|true|false)|[*+!]|[^\w\x00-\x7f]{1,3}|(?:<n>[hms]){2,3}"
+    r"\(?\x01:\x01(?::<n>)?\)?|-+|N/?A|n/a|None|log|(?i:yes|no|true|false)|[*+!]|[^\w\x00-\x7f]{1,3}|(?:<n>[hms]){2,3}"
 )
 _NAME = pattern(r"[#(]?[^\W\d][^:={}\"]{0,40}(?::\.?<n>)?")
 # The colons of mAP@.5:.95 and hh:mm:ss may stand in a header.
