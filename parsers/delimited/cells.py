@@ -5,7 +5,7 @@ import csv
 from runtop.model.regex import regex
 from runtop.model.roles import SECONDS_IN
 
-ABSENT = frozenset({"", "-", "--", "—", "na", "n/a", "#n/a", "<na>", "none", "null"})
+ABSENT = frozenset({"", "-", "--", "—", "_", "na", "n/a", "#n/a", "<na>", "none", "null"})
 
 _WRAPPED = regex(
     r"(?:tensor|array|(?:np|numpy)\.\w+|tf\.Tensor)\(\[?([^,\])]+)\]?(?:, [^\d].*)?\)|\[([^,]+)\]"

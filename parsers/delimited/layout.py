@@ -83,6 +83,12 @@ def spaced_layouts_for(header: str, row: str) -> list["Layout"]:
     return [Layout(names, below, cells)] if fits else []
 
 
+def _without_doubled_tabs(cells: Sequence[str], delimiter: str, width: int) -> Sequence[str]:
+    """If the row is too long, and fits without them."""
+    filled = [cell for cell in cells if cell.strip()]
+    return filled if delimiter == "\t" and len(filled) == width else cells
+
+
 def _is_a_line_of_a_log(name: str, cell: str) -> bool:
     """It names a metric, and the next line has the same words in its place."""
     return _DIGITS.sub("", name) == _DIGITS.sub("", cell.strip()) and role_of(name) is not None
@@ -99,6 +105,7 @@ class Layout:
         known_split: int | None = None,
     ) -> None:
         self.header = list(names)
+        first_row = _without_doubled_tabs(first_row, delimiter, len(names))
         self._names = frozenset(names) - {""}
         splits = (i for i, cell in enumerate(first_row[: len(names)]) if _A_SPLIT.fullmatch(cell.strip()))
         self.columns = Columns(names, next(splits, known_split), first_row[: len(names)])
@@ -213,6 +220,9 @@ class Layout:
             return True
         if not is_number(filled[0] if filled else ""):
             return False
+        cells[:] = _without_doubled_tabs(cells, self.delimiter, self.width)
+        if len(cells) == self.width:
+            return True
         numbers = sum(map(is_number, filled))
         if len(cells) < self.width <= _MOST_PADDING * len(cells) and numbers == len(filled):
             cells += [""] * (self.width - len(cells))

@@ -5,6 +5,8 @@ from itertools import pairwise
 from typing import Any
 
 from runtop.model.regex import regex
+from runtop.model.roles import role_of
+from runtop.parsers.company import stand_in_of
 from runtop.parsers.documents.tree import Tree, is_number
 
 Record = dict[str, Any]
@@ -43,7 +45,7 @@ def records_with_a_legend(node: dict[str, Any]) -> list[Record]:
     if not (isinstance(meta, dict) and isinstance(records, list)):
         return []
     legend = {
-        str(data): [f"{data} {metric.get('name')}" for metric in _listed(meta, f"{kind}_metrics", dict)]
+        str(data): [f"{data} {_name_in(meta, metric)}" for metric in _listed(meta, f"{kind}_metrics", dict)]
         for kind in ("learn", "test")
         for data in _listed(meta, f"{kind}_sets", str)
     }
@@ -57,6 +59,13 @@ def records_with_a_legend(node: dict[str, Any]) -> list[Record]:
         for record in records
         if isinstance(record, dict)
     ]
+
+
+def _name_in(meta: Record, metric: Record) -> str:
+    """The first is what training lowers, under a name such as `MultiClass` or `Quantile`."""
+    name = str(metric.get("name"))
+    is_the_loss = _listed(meta, "learn_metrics", dict)[:1] == [metric] and metric.get("best_value") == "Min"
+    return f"{name} loss" if is_the_loss and not (role_of(name) or stand_in_of(name)) else name
 
 
 def _listed(node: dict[str, Any], key: str, kind: type) -> list[Any]:

@@ -24,7 +24,10 @@ class Progress:
     Anything else is a resume, or a series with a counter of its own, and stays as printed.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, earlier: "Progress | None" = None) -> None:
+        """`earlier` is of the run before, in the same table."""
+        self._stood_still = False  # two rows in a row had the same counters
+        self._must_rise: bool = earlier is not None and earlier._always_rose
         self._first = _NOWHERE
         self._previous = _NOWHERE
         self._latest: dict[SeriesKey, Position] = {}
@@ -39,6 +42,10 @@ class Progress:
     @property
     def has_counted(self) -> bool:
         return bool(self._base or self._tasks.before or self._repeats.total())
+
+    @property
+    def _always_rose(self) -> bool:
+        return not self._stood_still and (self._must_rise or self._rows > 2)
 
     @property
     def count_of_earlier_tasks(self) -> float:
@@ -85,6 +92,7 @@ class Progress:
                 self._latest[cells.key] = epochs[held[-1]], steps[held[-1]]
             series_steps.append(own)
         if end:
+            self._stood_still = self._stood_still or self._stands_still(epochs[:end], steps[:end])
             self._previous, self._highest = (epochs[end - 1], steps[end - 1]), highest[end]
             self._rows += end
             if columns.task is not None:
@@ -94,13 +102,19 @@ class Progress:
     def _end_of_a_lone_row(
         self, columns: Columns, rows: Rows, counts: tuple[Floats, Floats], header_lines: Container[int]
     ) -> int:
-        """Where the header and the first count come again after one row, or else the end of `rows`."""
+        """Where the first count comes again after one row, under the header or against the table's habit."""
         second = 1 - self._rows
         if not (0 <= second < len(rows) and columns.counters) or columns.labels:
             return len(rows)
         is_headed = int(np.atleast_2d(rows.lines)[0, second]) - 1 in header_lines
         is_the_first_again = np.array_equal([each[second] for each in counts], self._first, equal_nan=True)
-        return second if is_headed and is_the_first_again else len(rows)
+        return second if (is_headed or self._must_rise) and is_the_first_again else len(rows)
+
+    def _stands_still(self, epochs: Floats, steps: Floats) -> bool:
+        epoch_change = np.diff(epochs, prepend=self._previous[0])
+        step_change = np.diff(steps, prepend=self._previous[1])
+        moved = (np.abs(epoch_change) > 0) | (np.abs(step_change) > 0)
+        return not moved[0 if self._rows else 1 :].all()
 
     def _note_tasks(self, tasks: Floats, counts: Floats, before: Floats) -> None:
         self.task_rows = np.flatnonzero(np.diff(before, prepend=self._tasks.before) > 0)

@@ -78,7 +78,10 @@ class Table:
             self._runs = {name: run for name, run in self._runs.items() if name != label}
             return None
         self._started += 1
-        self._runs[label] = _Run(label, self._runs[label].attempt + 1 if label in self._runs else 1)
+        earlier = self._runs.get(label)
+        self._runs[label] = (
+            _Run(label, earlier.attempt + 1, Progress(earlier.progress)) if earlier else _Run(label)
+        )
         return self._runs[label]
 
     def _read_run(self, run: _Run, columns: Columns, rows: Rows, units: Mapping[int, str]) -> Stretch:

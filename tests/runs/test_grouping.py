@@ -80,13 +80,21 @@ def test_names_are_short_distinct_and_meaningful(runs_in):
     assert names == {"llama", "vit/seed1", "bert/seed1", "lr-3e-4"}
 
 
-def test_a_validation_table_belongs_to_the_training_table_beside_it(runs_in):
+@pytest.mark.parametrize(
+    ("training", "held_out", "split"),
+    [
+        ("train.csv", "eval.csv", "eval"),
+        ("log_train.csv", "log_val.csv", "val"),
+        ("training_log.csv", "test_log.csv", "test"),
+    ],
+)
+def test_a_validation_table_belongs_to_the_training_table_beside_it(runs_in, training, held_out, split):
     table = "step,loss\n" + "".join(f"{step},{loss_at(step)}\n" for step in range(20))
-    (run,) = runs_in({"vit/train.csv": table, "vit/eval.csv": table})
-    assert run["id"] == "vit/train.csv"
+    (run,) = runs_in({f"vit/{training}": table, f"vit/{held_out}": table})
+    assert run["id"] == f"vit/{training}"
     assert [(each["name"], each["role"]) for each in run["metrics"]] == [
         ("loss", "loss"),
-        ("eval/loss", "val_loss"),
+        (f"{split}/loss", "val_loss"),
     ]
 
 

@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -63,3 +65,17 @@ def test_a_catboost_folder_is_read_from_its_json_file_alone(runtop, old_log):
     old_log("catboost_info/catboost_training.json", '[{"iteration": 0, "loss": 0.5}]')
     (run,) = runtop("check", "--json").json["runs"]
     assert run["files"] == ["catboost_info/catboost_training.json"]
+
+
+def test_a_catboost_folder_of_any_name_is_one_run(runtop, old_log):
+    metrics = [{"name": "RMSE"}]
+    meta = {"learn_sets": ["learn"], "learn_metrics": metrics, "test_sets": ["test"], "test_metrics": metrics}
+    records = [{"iteration": n, "learn": [1 / (n + 1)], "test": [2 / (n + 1)]} for n in (0, 1)]
+    old_log("depth6/catboost_training.json", json.dumps({"meta": meta, "iterations": records}, indent=1))
+    old_log("depth6/learn_error.tsv", "iter\tRMSE\n0\t1.0\n1\t0.5\n")
+    old_log("depth6/test_error.tsv", "iter\tRMSE\n0\t2.0\n1\t1.0\n")
+    (run,) = runtop("check", "--json").json["runs"]
+    assert {each["name"]: each["role"] for each in run["metrics"]} == {
+        "learn RMSE": "loss",
+        "test RMSE": "val_loss",
+    }

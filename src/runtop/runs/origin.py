@@ -28,7 +28,8 @@ _ERROR_STREAM = re.compile(r"(?<![a-z])(std)?err(?:or)?(?=(?:\.(?:log|txt)|[-_.]
 _OUTPUT_STREAM = re.compile(r"(?<![a-z])(std)?out(?:put)?(?=(?:\.(?:log|txt)|[-_.]\d+(?:\.\w+)?)?$)")
 _PBS_STREAM = re.compile(r"\.([oe])(\d+(?:[-.]\d+)?)$")
 _ERROR_FOLDER = re.compile(r"err(?:or)?(?=s?$)")
-_VALIDATION_TABLE = re.compile(r"(validation|valid|val|eval)((?:[-_].*)?\.[ct]sv)")
+_VALIDATION_TABLE = re.compile(r"((?:.*[-_])??)(validation|valid|val|eval|test|dev)((?:[-_].*)?\.[ct]sv)")
+_CATBOOST_COPY = re.compile(r"(.*)/(learn|test\d*)(?:_error\.tsv|/events\.out\.tfevents)")
 _HPARAMS_FOLDER = re.compile(r"\d{10}\.\d+")
 _VALIDATION_FOLDERS = ("validation", "valid", "val", "eval", "test", "dev")
 
@@ -58,6 +59,8 @@ def placed(origin: Origin, kind: Format, exists: Exists) -> Origin:
         return replace(origin, family=run[0])
     if run := _RUN_FOLDER.match(location):
         return replace(origin, family=run[0])
+    if (copy := _CATBOOST_COPY.fullmatch(location)) and exists(whole := f"{copy[1]}/catboost_training.json"):
+        return replace(origin, family=whole, prefix=f"{copy[2]} ")
     if kind is Format.TENSORBOARD:
         return _placed_events(origin, exists)
     if origin.folder.endswith("/vis_data") and location.endswith(".json"):  # MMEngine writes two copies
@@ -102,9 +105,9 @@ def _placed_document(origin: Origin, exists: Exists) -> Origin:
         return replace(origin, family=own)
     name = posixpath.basename(location)
     if held_out := _VALIDATION_TABLE.fullmatch(name):
-        training = f"{origin.folder}/train{held_out[2]}"
-        if exists(training):
-            return replace(origin, family=training, prefix=f"{held_out[1]}/")
+        for word in ("train", "training"):
+            if exists(training := f"{origin.folder}/{held_out[1]}{word}{held_out[3]}"):
+                return replace(origin, family=training, prefix=f"{held_out[2]}/")
     return replace(origin, family=_CHECKPOINT_STATE.sub("", location))
 
 

@@ -482,3 +482,20 @@ def test_a_launch_of_one_row_ends_at_the_next_header():
 def test_a_header_above_each_splits_row_begins_no_run():
     rows = (f"epoch,split,loss\n{n},{split},1.5\n" for n in (0, 1) for split in ("train", "val"))
     assert len(assert_any_split_agrees("m.csv", "".join(rows).encode()).runs) == 1
+
+
+@pytest.mark.parametrize(
+    ("epochs", "lengths"), [("1231123", [3, 1, 3]), ("12311123", [3, 1, 1, 3]), ("1122331122", [6, 4])]
+)
+def test_a_first_count_that_comes_twice_is_two_launches_where_each_has_had_one_row(epochs, lengths):
+    table = "epoch,loss\n" + "".join(f"{epoch},1.5\n" for epoch in epochs)
+    runs = assert_any_split_agrees("m.csv", table.encode()).runs.values()
+    assert [len(run.series("loss")) for run in runs] == lengths
+
+
+def test_a_doubled_tab_shifts_no_column():
+    table = "epoch\tloss\tacc\tval_loss\n0\t2.5\t\t_\t3.5\n1\t1.5\t\t_\t2.5\n2\t0.5\t\t1.5\n"
+    assert assert_any_split_agrees("loss.tsv", table.encode()).run.all_series == {
+        "loss": [(0, 2.5), (1, 1.5), (2, 0.5)],
+        "val_loss": [(0, 3.5), (1, 2.5), (2, 1.5)],
+    }

@@ -155,3 +155,11 @@ def test_a_list_may_have_all_its_numbers_in_quotes():
 def test_a_bare_list_is_the_metric_that_its_file_is_named_after():
     assert read("val_loss.txt", "[2.5, 1.5, 0.5]").run.series("val_loss") == [(1, 2.5), (2, 1.5), (3, 0.5)]
     assert not any(run.points for run in read("weights.json", "[2.5, 1.5, 0.5]").runs.values())
+
+
+def test_the_first_metric_of_a_legend_is_the_loss_under_any_name():
+    metrics = [{"name": "Quantile", "best_value": "Min"}, {"name": "Lq", "best_value": "Min"}]
+    meta = {"learn_sets": ["learn"], "learn_metrics": metrics}
+    records = [{"learn": [n + 0.5, 2.5], "iteration": n, "passed_time": 0.5} for n in (0, 1)]
+    run = read("training.json", json.dumps({"meta": meta, "iterations": records}, indent=1)).run
+    assert run.all_series == {"learn Quantile loss": [(0, 0.5), (1, 1.5)], "learn Lq": [(0, 2.5), (1, 2.5)]}
