@@ -43,7 +43,8 @@ FOREIGN_STEP_NAMES = (
     "эпизод", "итерация", "шаг", "episodio", "episódio", "iteración", "paso", "passo", "étape", "schritt",
     "回合", "ステップ", "イテレーション", "エピソード", "스텝", "에피소드", "步", "步数", "迭代", "批次",
     "迭代次数", "train 次数", "train 步数", "迭代的次数", "반복 횟수", "train 횟수", "train 回数", "反復回数",
-    "langkah", "bước",
+    "langkah", "bước", "krok", "stap", "steg", "adım", "крок", "iteração", "iteracao", "iteracion",
+    "itération", "iterazione", "iteracja", "iterasi", "iteratie", "ітерація", "epizod", "bölüm",
 )  # fmt: skip
 _STEP_RANK = {name: rank for rank, name in enumerate(_STEP_NAMES)}
 _EPOCH_NAMES = frozenset(
@@ -56,6 +57,12 @@ _EPOCH_NAMES = frozenset(
         "époque",
         "epoque",
         "epoche",
+        "epoka",
+        "epocha",
+        "epok",
+        "епоха",
+        "épocas",
+        "epocas",
         "vòng",
         "エポック",
         "에폭",

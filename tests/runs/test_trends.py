@@ -69,3 +69,18 @@ def test_one_spike_does_not_make_a_percentage(report):
 
 def test_the_whole_reward_comes_before_its_terms(report):
     assert next(iter(report({"reward_format": LEARNING, "reward_total": LEARNING})[0])) == "reward_total"
+
+
+def test_what_rises_in_training_is_a_score_on_the_held_out_data_too(report):
+    roles, _ = report({"loss": FALLING, "csi": LEARNING, "val_csi": [0.85, 0.86] * 6})
+    assert roles == {"loss": "loss", "csi": "accuracy", "val_csi": "accuracy"}
+
+
+@pytest.mark.parametrize(("others", "role"), [({}, "val_loss"), ({"test_loss": FALLING}, None)])
+def test_a_bare_val_that_falls_beside_a_loss_is_the_validation_loss(report, others, role):
+    assert report({"loss": FALLING, "val": FALLING} | others)[0]["val"] == role
+
+
+@pytest.mark.parametrize("name", ["mean_fitness_gap", "ll_change"])
+def test_some_things_fall_and_are_no_loss(report, name):
+    assert report({name: FALLING})[0][name] is None

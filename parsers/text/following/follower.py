@@ -213,7 +213,7 @@ class Follower:
             return
         elif waiting.must_wait(stream, row, run.pace, self._interlude):
             self._interlude.streams.add(stream)
-            if run.pace.goes_back_to_the_first_epoch(row):
+            if run.pace.goes_back_to_the_first_epoch(row) or waiting.heads_the_next_epoch(row, run.pace):
                 run.pace.note_epoch(row)
             self._hold(row)
             return

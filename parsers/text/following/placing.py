@@ -2,6 +2,7 @@
 
 from runtop.model.roles import role_of
 from runtop.model.words import is_validation
+from runtop.parsers.text.following.alternation import Alternation
 from runtop.parsers.text.following.bursts import Bursts
 from runtop.parsers.text.following.doubles import is_doubled_in_its_stream
 from runtop.parsers.text.following.lane import Lane
@@ -24,6 +25,7 @@ class Placer:
         self.bursts = Bursts()
         self._pace = pace
         self._recorder = recorder
+        self._alternation = Alternation(recorder)
         self._ahead: list[tuple[Stream, Row]] = []  # printed before the line of their step
         self._evaluated_at = -1  # the offset of the last bar that showed a new validation loss
         self._encores: list[tuple[Stream, Row, int]] = []
@@ -31,6 +33,10 @@ class Placer:
     @property
     def holds_lines(self) -> bool:
         return bool(self.bursts.lines or self._ahead or self._encores)
+
+    @property
+    def has_unrecorded_lines(self) -> bool:
+        return self.holds_lines or self._alternation.holds_lines
 
     def place(self, stream: Stream, held: Held) -> None:
         pace, row = self._pace, held.row
@@ -48,7 +54,7 @@ class Placer:
         if self._ahead and stream is pace.pacer:
             self._release_ahead(pace.step or 0)
         if len(self.bursts.lines) + len(self._ahead) >= MAX_HELD_ROWS:
-            self.close([])
+            self._release_all()
 
     def skip(self, spans: list[Span], ends: list[tuple[Stream, Row]], steps_before: float) -> bool:
         """Take all of `spans`, which end in `ends`; or none, if a line might do more than count on."""
@@ -79,9 +85,8 @@ class Placer:
         return True
 
     def close(self, streams: list[Stream]) -> None:
-        pacer, step = self._pace.pacer, self._pace.step or 0
-        self._release_bursts(step)
-        self._release_ahead(step + int(pacer.odometer.interval if pacer else 0))
+        self._release_all()
+        self._alternation.close()
         for stream in streams:
             self._record_redraw(stream)
 
@@ -102,7 +107,7 @@ class Placer:
         step = pace.place(stream, held)
         is_newest = pacer and pacer.last and not stream.key.counter and row.offset >= pacer.last.offset
         if is_newest and pacer and (epoch := _epoch_that_it_counts(pacer, held)) is not None:
-            self._recorder.add(stream, row, epoch)
+            self._alternation.add(stream, row, epoch)
         elif is_newest and pacer and pacer.is_bar and stream.key.kind != "carried":
             self.bursts.lines.append((stream, row))
         elif is_newest and stream.leads and stream is not pace.pacer:
@@ -110,7 +115,7 @@ class Placer:
         elif is_newest and self._is_an_encore(stream):
             self._encores.append((stream, row, step))
         else:
-            self._recorder.add(stream, row, step)
+            self._alternation.add(stream, row, step)
 
     def _is_carried_along(self, stream: Stream, row: Row) -> bool:
         """An evaluation's score may be as it was, while the loss before it shows that it is new."""
@@ -157,7 +162,7 @@ class Placer:
     def _release_encores(self) -> None:
         for stream, row, step in self._encores:
             stream.was_out_of_turn = True
-            self._recorder.add(stream, row, step)
+            self._alternation.add(stream, row, step)
         self._encores.clear()
 
     def _redraw(self, bar: Stream, held: Held) -> None:
@@ -182,13 +187,18 @@ class Placer:
             self._recorder.add(bar, bar.redraw.row, bar.redraw.step or 0)
             bar.redraw = None
 
+    def _release_all(self) -> None:
+        pacer, step = self._pace.pacer, self._pace.step or 0
+        self._release_bursts(step)
+        self._release_ahead(step + int(pacer.odometer.interval if pacer else 0))
+
     def _release_bursts(self, step: int) -> None:
         for stream, row, at in self.bursts.release(step):
-            self._recorder.add(stream, row, at)
+            self._alternation.add(stream, row, at)
 
     def _release_ahead(self, step: int) -> None:
         for stream, row in self._ahead:
-            self._recorder.add(stream, row, step)
+            self._alternation.add(stream, row, step)
         self._ahead.clear()
 
 
@@ -220,6 +230,8 @@ def _is_an_echo(stream: Stream, held: Held, pace: Pace) -> bool:
     is_within_a_step = is_pacer or stream.streak_from == pace.beats
     if template.stamp and is_within_a_step and row.values == last.values and template == last.template:
         return True
+    if stream.is_local and pace.pacer and pace.pacer.last and pace.pacer.last.offset > last.offset:
+        return False  # its count is its own, and training has gone on
     if (
         (before := stream.odometer.last)
         and template.step
@@ -245,5 +257,5 @@ def _is_an_echo(stream: Stream, held: Held, pace: Pace) -> bool:
     return bool(template.step or counts_epochs) and _numbers(row) == _numbers(last)
 
 
-def _numbers(row: Row) -> tuple[list[float], list[float]]:
-    return row.position(), row.measures()
+def _numbers(row: Row) -> tuple[list[float], dict[str, float]]:
+    return row.position(), row.by_name()

@@ -148,6 +148,9 @@ class Recorder:
             role = "step_time"
         if key.after:
             name = f"{name} (after {key.after})"
+        if key.place:
+            first = self.series_of(key._replace(place=0)).get(field.name)
+            name = f"{first.name if first else name} ({key.place + 1})"
         if name in self.names:
             kind = "bar" if key.kind.endswith("bar") else "step" if key.counter else "epoch" * key.has_epoch
             label = " ".join(key.label.split()[:3])

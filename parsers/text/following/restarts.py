@@ -32,6 +32,8 @@ def starts_afresh(pace: Pace, row: Row, turn: Turn, interlude: Interlude, *, was
         return False
     if _has_other_epochs(pace.pacer, row) and not was_resumed:
         return True
+    if turn is Turn.NEXT_EPOCH and not was_resumed and _outlasts_its_epochs(pace, row):
+        return True
     if turn is Turn.RESUMED and not was_resumed:
         return _went_too_far_back(pace.reading(row, pace.epoch), odometer)
     if turn is not Turn.AFRESH:
@@ -102,6 +104,12 @@ def _has_other_epochs(pacer: Stream, row: Row) -> bool:
     return before not in (None, row.total(epoch)) and row.count(epoch) <= min(
         1, last.count(last.template.epoch)
     )
+
+
+def _outlasts_its_epochs(pace: Pace, row: Row) -> bool:
+    """For one more pass under the last epoch's heading: the next launch's first may be missing."""
+    is_under_the_last = pace.epochs is not None and pace.epoch == pace.epoch_of_the_last_beat == pace.epochs
+    return is_under_the_last and not row.template.epoch and is_untrained_again(pace, row)
 
 
 def _went_too_far_back(now: Reading | None, odometer: Odometer) -> bool:

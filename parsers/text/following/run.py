@@ -162,7 +162,7 @@ class Run:
     def facts_in_waiting(self) -> dict[str, Fact] | None:
         """What `close` would add, if that is only facts."""
         waits = (
-            self.placer.holds_lines
+            self.placer.has_unrecorded_lines
             or self._bare_bars
             or self._has_only_asides
             or self.recaps.waiting

@@ -13,6 +13,7 @@ from runtop.parsers.text.template import ASSIGNMENT, Field, Row, Template, Weigh
 _TIMES_FOR_A_BEST, _TIMES_FOR_ANY_OTHER = 4, 8
 _FEWEST_LAST_RESORTS = 3
 _MOST_KINDS = 32
+_ERRORS = (("mse",), ("rmse",))  # these are news beside a loss of another name
 
 
 class SecondThoughts:
@@ -66,7 +67,7 @@ def _outcomes_in(held: Held) -> list[float]:
 def _is_news(template: Template, recorder: Recorder) -> bool:
     subjects = {word for name in recorder.names for word in subject_of(name)}
     for name in (without_best(field.name) for field in _outcomes(template)):
-        role = role_of(name)
+        role = None if subject_of(name) in _ERRORS else role_of(name)
         if role in recorder.roles.given if role else subjects.issuperset(subject_of(name)):
             return False
     return True

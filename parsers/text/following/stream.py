@@ -21,6 +21,7 @@ class Key(NamedTuple):
     rank: int | None = None
     total: float | None = None  # tells apart two loops that print alike
     after: str = ""  # the line before, for a name that stands twice in a cycle
+    place: int = 0  # among the lines in the same words at each step
 
     def __deepcopy__(self, memo: object) -> "Key":
         return self

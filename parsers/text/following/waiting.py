@@ -1,6 +1,6 @@
 """Which lines may belong to a run that has yet to show itself, and so wait in the interlude."""
 
-from runtop.parsers.text.following import restarts
+from runtop.parsers.text.following import restarts, single_lines
 from runtop.parsers.text.following.interlude import Interlude
 from runtop.parsers.text.following.odometer import Turn
 from runtop.parsers.text.following.pace import Pace
@@ -18,7 +18,7 @@ def must_wait(stream: Stream, row: Row, pace: Pace, interlude: Interlude) -> boo
     counter, first = row.template.step, stream.odometer.first
     if counter is None and (pace.is_back_at_its_first_epoch or pace.goes_back_to_the_first_epoch(row)):
         return True
-    if restarts.repeats_the_opening_rate(stream, row):
+    if restarts.repeats_the_opening_rate(stream, row) or (interlude.shows_a_restart and pace.pacer.is_bar):
         return True
     if counter is None and row.template.epoch and stream.key.is_evaluation:
         is_at_zero = row.count(row.template.epoch) == 0 and (pace.epoch or 0) > 1
@@ -27,6 +27,12 @@ def must_wait(stream: Stream, row: Row, pace: Pace, interlude: Interlude) -> boo
         return False
     is_at_its_start = stream.key.is_evaluation and row.count(counter) <= first.counter < (pace.step or 0)
     return (is_at_its_start and pace.epoch is None) or pace.turn(stream, row) is Turn.AFRESH
+
+
+def heads_the_next_epoch(row: Row, pace: Pace) -> bool:
+    """Then the settings before it were printed again only because they come with every epoch."""
+    is_next = pace.epoch is not None and row.position() == [pace.epoch + 1]
+    return is_next and single_lines.is_a_heading_with_a_value(row.template)
 
 
 def looks_back(stream: Stream, row: Row, pace: Pace) -> bool:

@@ -25,7 +25,7 @@ _FIXED_SPELLINGS = (("\ufeff", ""), ("\u00a0", " "), ("\u2212", "-"), ("：", ":
 _RESPELLED = [(old.encode(), new.encode()) for old, new in _FIXED_SPELLINGS]
 # A bar's filling changes with every redraw, and would make each a new skeleton.
 _FILLINGS = (
-    (b"%|", regex(rb"%\|[^|,:\r\n]{0,2000}\|"), b"%||"),
+    (b"%|", regex(rb"%\|[^|,:.\r\n]{0,2000}\|"), b"%||"),
     ("━".encode(), regex(rb"\xe2\x94\x81(?:\xe2\x94[\x80\x81]|\xe2\x95[\xb8\xba])*"), "━".encode()),
     (b"[=", regex(rb"\[=[=>.]{8,200}\]"), b"[=]"),
     (b"[.", regex(rb"\[\.{9,200}\]"), b"[=]"),

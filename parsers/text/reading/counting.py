@@ -10,11 +10,13 @@ from runtop.model.words import is_training, is_validation, vocabulary, words_of
 from runtop.parsers.counters import FOREIGN_STEP_NAMES, is_epoch, is_total_steps, step_rank
 from runtop.parsers.text.reading.counter_names import name_counters
 from runtop.parsers.text.reading.findings import Pair
+from runtop.parsers.text.reading.naming import is_a_bare_split
 from runtop.parsers.text.reading.sketch import DECIMAL, INTEGER, generic
 from runtop.parsers.text.template import BATCH, FRACTION, NUMBER, Counter
 
 # Names that are the step only when the line has no surer one, the likeliest first.
 _LOOSE = (
+    "global t", "global it",
     "total t", "num timesteps", "timesteps", "timestep", "env steps", "env step", "num steps", "n steps",
     "total num steps", "total num timesteps", "total num frames", "total frames", "total numsteps", "gstep",
     "updates", "update", "upd", "up", "iterations", "n iter", "num iter", "itr", "ite", "it", "stp",
@@ -266,6 +268,9 @@ def _endings(name: str) -> list[tuple[str, str]]:
     endings = [("", name)]
     if qualified := re.fullmatch(r"(.+?) ?\((\w+)\)", name):
         return [(qualified[2], qualified[1])]
+    own, _, split = name.partition(" ")
+    if is_epoch(own) and is_a_bare_split(split):
+        return [(split, own)]
     parts = re.split(r"(?<=[ _/.])(?=.)", name.removeprefix("当前"))
     endings += [("", "".join(parts))] if name.startswith("当前") else []
     for cut in range(max(1, len(parts) - 3), len(parts)):

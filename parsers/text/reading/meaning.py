@@ -31,6 +31,8 @@ _TIME_NAMES = regex(r"(?:^| )(?:time|timestamp|ts|t|created|unix|date)(?: |$)")
 _REMARKS = vocabulary("error warning note hint tip info usage grad_fn device dtype")
 _MODES = vocabulary("mode phase split stage type event set prefix tag kind dataset subset loader group")
 _TALLIES = vocabulary("time wall secs seconds ms duration tokens samples steps size")
+# They are left over once the time grows from `59s` to `1m 2s`.
+_BEFORE_A_CLOCK = vocabulary("elapsed eta")
 _SAYS_EVALUATION = regex(r"(?:is_)?(?:train(?:ing)?=false|(?:eval|val|validation)=true)", re.IGNORECASE)
 _CLOSING_SCOPE = regex(r"(?:on (?:the )?)?(?:val|valid|validation|dev|test)(?: set| data)?", re.I)
 
@@ -185,6 +187,8 @@ def _name_by_their_company(pairs: list[Pair]) -> None:
     names = [pair.name.lower() for pair in pairs]
     if "wins" in names and "losses" in names:
         pairs[names.index("losses")].name += " (count)"
+    if "norm" in names and "nnzs" in names:  # scikit-learn's is of the weights
+        pairs[names.index("norm")].name = "weight norm"
     if not (pairs and _RATES.fullmatch(pairs[0].lead)):
         return
     if all(p.is_decimal and p.name and not (p.unit or role_of(generic(p.name))) for p in pairs):
@@ -227,7 +231,8 @@ def _label(pairs: list[Pair], trail: str) -> str:
     opening = next((pair.lead for pair in pairs if pair.name or pair.lead), "") if pairs else trail
     # A word with a number in it names a model, a file or a machine, and may differ from line to line.
     steady = " ".join(word for word in generic(opening).split() if "1" not in word or scope_in(word))
-    return " ".join(word for word in words_of(steady) if not word.isdigit())[:MAX_NAME_LENGTH]
+    words = (word for word in words_of(steady) if not (word.isdigit() or word in _BEFORE_A_CLOCK))
+    return " ".join(words)[:MAX_NAME_LENGTH]
 
 
 def _fold_in(found: Findings, counting: Counting) -> str:
@@ -239,7 +244,7 @@ def _fold_in(found: Findings, counting: Counting) -> str:
 def _opening_scope(prefix: Prefix, found: Findings) -> str:
     """A logger's name, mode=val or a closing (val) can say that the whole line is an evaluation's."""
     loggers = [word for word in re.findall(r"[\w.-]+", prefix.logger) if word.isalpha()]
-    modes = [value for name, value in found.settings if name.lower() in _MODES]
+    modes = [value for name, value in found.settings if name.lower().strip("_") in _MODES]
     modes += ["val" for name, value in found.settings if _SAYS_EVALUATION.fullmatch(f"{name}={value}")]
     closing = [found.trail] if _CLOSING_SCOPE.fullmatch(found.trail) else []
     return next((scope for words in (*modes, *closing, *loggers) if (scope := scope_in(words))), "")

@@ -47,6 +47,9 @@ _BOTH_SPLITS = regex(r"\b(tr\w{0,6}/(?:val\w{0,7}|dev|test|eval))(?: loss)?$", r
 _SET_OF_A_SPLIT = regex(
     r"(?:(?<=train)|(?<=ing)|(?<=val)|(?<=valid)|(?<=tion)|(?<=test)|(?<=dev)) set\b", re.I
 )
+_ON_A_SPLIT = regex(
+    r"(\w+(?: \w+)?) on (?:the )?(train(?:ing)?|val(?:id|idation)?|dev|test)(?: set| data(?:set)?)?", re.I
+)
 _BEST = regex(r"best|lowest|highest", re.IGNORECASE)
 _MOST_TERMS = 16
 _LOSSES = regex(r"\bloss(?:es)?$", re.IGNORECASE)
@@ -178,6 +181,7 @@ def _scope_of_outcomes(names: list[str]) -> str:
     losses = [name for name in names if role_of(generic(name)) in ("loss", "val_loss")]
     opens_the_line = names and " " in names[0] and is_validation(names[0].split()[0])
     is_held_out = opens_the_line or (names and is_validation(names[0]) and all(map(is_validation, losses)))
+    is_held_out = is_held_out and not all("/" in name for name in names)  # each says whose it is
     return scope_in(names[0]) if is_held_out and not any(map(is_training, names)) else ""
 
 
@@ -193,6 +197,8 @@ def _name_of(pair: Pair, lead: str, earlier: list[Pair], *, is_counted: bool) ->
         and " " in name
     ):
         return f"{lead.split()[0]} {name}"  # Accuracy on the 500 test images: 54 %
+    if pair.is_decimal and (on := _ON_A_SPLIT.fullmatch(name)) and not role_of(generic(name)):
+        return f"{on[2]} {on[1]}"  # error rate on the dev set
     if name == "took" and pair.is_explicit:
         return "time"
     if pair.unit in SECONDS_IN and (took := _TOOK.fullmatch(name)):

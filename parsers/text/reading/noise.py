@@ -40,6 +40,7 @@ _COUNTER_IN_A_NAME = pattern(
     r"(?i)(?<!\w)(?:epoch|step|iter)(_)<i>(_)(?=[a-z][a-z_]{1,30} ?[:=])"
     r"|(?<=[a-z] )(\()(?:epoch|step|iter|iteration|round) <i>(\))(?= ?[:=] ?<d>)"
 )
+_DASH_BEFORE_A_VALUE = pattern(r"(?<=[A-Za-z\x01] )-(?= <d>(?:$|,? +[A-Za-z]))")
 _AFTER_A_NAME = pattern(r",(?= <n>)|[;|](?=<n>)")
 _PRINTED_TUPLE = pattern(r"\((?:'[^']{1,60}', <n>(?:, |\)$)){1,20}")  # by Python 2
 _AFTER_A_STRING = pattern(r"',(?= <n>)")
@@ -77,6 +78,8 @@ def without_noise(sketch: Sketch) -> None:
             sketch.rub_out(found.end("name"), found.end(), " ")
     sketch.rub_out_all(_FILLER, " ")
     sketch.rub_out_all(_BEFORE_A_COUNT, ":")
+    if sketch.text.count(" - \x02") > 1 and len(_DASH_BEFORE_A_VALUE.findall(sketch.text)) > 1:
+        sketch.rub_out_all(_DASH_BEFORE_A_VALUE, ":")
     if _NAMES_AND_VALUES_IN_A_ROW.fullmatch(sketch.text):
         sketch.rub_out_all(_AFTER_A_NAME, "=")
     if _PRINTED_TUPLE.fullmatch(sketch.text):

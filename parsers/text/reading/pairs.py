@@ -124,6 +124,9 @@ class _Scanner:
         slots = self._sketch.slots(*listed.span("values"))
         markers = _MARKER.findall(listed["values"])
         is_a_fraction = " / " in listed["names"] and DECIMAL not in listed["values"]
+        has_more_of_each = len(slots) > len(names) and all(map(_opens_with_a_known_name, names))
+        if has_more_of_each:  # only the first value is surely the first name's
+            names, slots, markers = names[:1], slots[:1], markers[:1]
         if len(names) != len(slots) or is_a_fraction:
             return False
         stem = self._take_phrase() if self._text[listed.start() - 1] == "@" else ""

@@ -48,7 +48,7 @@ _LAUNCHER = pattern(
 )
 _SRUN = pattern(r" *(\x01): ")
 _RANK = pattern(
-    r"[\[(](?:(?:global[ _])?rank|gpu|proc)[ :=_]{0,2}(\x01)(?:/\x01)?[\])]"
+    r"[\[(](?:(?:global[ _])?rank|gpu|proc|xla)[ :=_]{0,2}(\x01)(?:/\x01)?[\])]"
     r"|\brank[ :=]{0,2}(\x01)(?:/\x01)?(?! ?: *<d>)(?= ?[|:,\]-]| [A-Za-z])",
     re.I,
 )

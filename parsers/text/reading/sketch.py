@@ -46,7 +46,7 @@ _IN_A_SENTENCE = regex(
     r"(?:^|\b(?:of|a|an|or|and|for|no|with|to|found|detected|got|has|contains|check)) *$", re.I
 )
 _BEFORE_MORE_VALUES = pattern(
-    r"\s*(?:$|[^\w\s]|<n>)|  |\t| [\w/@.\x01 ]{1,30}[ :=]+(?:<n>|-?nan|-?inf)", re.IGNORECASE
+    r"\s*(?:$|[^\w\s]|<n>)|  |\t| [\w/@.\x01 ]{1,30}[ :=]+(?:- )?(?:<n>|-?nan|-?inf)", re.IGNORECASE
 )
 
 

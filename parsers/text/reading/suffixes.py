@@ -145,9 +145,9 @@ class Suffixes:
 
     def _names_the_next(self, name: re.Match[str], pair: Pair) -> bool:
         """In `0.5 acc 0.9 loss` each name follows its value, but not in `0.5 acc 0.9`."""
-        opens_a_name = scope_in(name[1].partition(" ")[0]) and tokens.THEN_AN_OUTCOME.match(
-            self._text, name.end()
-        )
+        first_word = name[1].partition(" ")[0]
+        is_an_opening = scope_in(first_word) or (first_word.istitle() and not first_word.endswith("s"))
+        opens_a_name = is_an_opening and tokens.THEN_AN_OUTCOME.match(self._text, name.end())
         if opens_a_name and not pair.is_decimal:
             return True  # 3 Train accuracy: 0.5
         if not tokens.ANOTHER_NUMBER.match(self._text, name.end()):

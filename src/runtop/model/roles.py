@@ -51,7 +51,9 @@ _SCORE_PHRASE = regex(
     r"|c index|r squared|(?:micro|macro) f|[sev] measure|g mean|mean iu|si snr|chr f)\b"
 )
 # Scores only where nothing but a split or an average stands beside them.
-_SHORT_SCORES = vocabulary("sr spl spe mpa miu nds pq oks cmc nse kge ami corr correlation elo")
+_SHORT_SCORES = vocabulary(
+    "sr spl spe mpa miu nds pq oks cmc nse kge ami corr correlation elo mic mac micro macro"
+)
 _OF_ANY_SCORE = HELD_OUT | TRAINING | vocabulary("avg average mean")
 _RETRIEVAL = regex(
     r"(?<![a-z])(?:[RPHNMF]@|Rank[-_@]?|Hits?[@_]?|HR[@_]|Pre?@)\d|^(?-i:HR)$|^hit$|R²|(?-i:\bBLUE\b)",
@@ -66,7 +68,8 @@ _LR = regex(
     r"(?! (?:decay|scale|mult\w*|warmup|factor|gamma|steps?)\b)"
 )
 _GRAD_NORM = regex(
-    r"^(?:train )?(?:total |global )?(?:norm|g ?n|grdn|grad)$|\bg ?norm\b|\bgrad(?:ient)?s? (?:l 2 )?norms?\b"
+    r"^(?:train )?(?:total |global )?(?:norm|g ?n|grdn|grad)$|\bg ?norm\b"
+    r"|\bgrad(?:ient)?s? (?:l 2 |total |global )?norms?\b"
     r"|^(?:grad(?:ient)? (?:l 2|mag|magnitude|nrm)|norm (?:of )?grad(?:ient)?s?)$"
 )
 _NORM_IN_BARS = regex(r"[|‖]+(?:g|g_param|grad|∇)[|‖]+|∇")

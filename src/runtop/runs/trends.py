@@ -26,8 +26,8 @@ _OTHER_THINGS = vocabulary(
     "mem memory gb mb gpu cpu vram ram mfu util flops tflops size bsz len length count num step steps epoch "
     "iter progress lr rate eps epsilon ε temp temperature tau alpha beta gamma lambda momentum mom weight "
     "weights scale decay entropy ent kl kld norm std var variance variation sigma min max ratio frac "
-    "fraction prob probs q reward bp grad gradient sparsity threshold thr noise coef changes loss losses "
-    "diff delta exploration explore dropout"
+    "fraction prob probs q reward bp grad gradient sparsity threshold thr noise coef change changes "
+    "loss losses diff delta exploration explore dropout fitness"
 )
 _LOWER_IS_BETTER = vocabulary("err error mae mape mse rmse ppl perplexity wer cer eer fid far fpr fnr hd ece")
 
@@ -82,6 +82,22 @@ def guessed_roles(metrics: Sequence["Series"]) -> dict["Series", Role]:
         is_apart = len(series) >= _FEWEST_UNSCOPED and (len(series) < most / 2 or only_scores)
         if series not in roles and _is_a_score(series, is_apart=is_apart):
             roles[series] = "accuracy"
+    return _with_their_twins(unnamed, metrics) | roles
+
+
+def _with_their_twins(unnamed: list["Series"], metrics: Sequence["Series"]) -> dict["Series", Role]:
+    """What is measured on both splits is an outcome, and the training side shows best of which kind."""
+    held_out: dict[tuple[str, ...], list[Series]] = {}
+    for series in unnamed:
+        if is_validation(series.name):
+            held_out.setdefault(subject_of(series.name), []).append(series)
+    roles: dict[Series, Role] = {}
+    for series in unnamed:
+        twins = [] if is_validation(series.name) else held_out.get(subject_of(series.name), [])
+        if twins and _is_a_score(series, is_apart=True):
+            roles |= dict.fromkeys([series, *twins], "accuracy")
+    if any(series.role == "loss" for series in metrics) and all(s.role != "val_loss" for s in metrics):
+        roles |= {series: "val_loss" for series in held_out.get((), []) if series.trend is Trend.FALLS}
     return roles
 
 

@@ -484,3 +484,21 @@ def test_each_run_keeps_the_evaluation_before_its_training():
 def test_training_may_follow_an_evaluations_result_at_once():
     seed = lines(*(f"Episode {n}, Reward: {n}.5" for n in range(1, 9)), "Testing...", "Average reward: 9.5")
     assert [len(run.series("Reward")) for run in read(seed * 2).runs.values()] == [8, 8]
+
+
+def test_a_launch_without_its_first_heading_begins_after_the_last_epoch():
+    def epoch(number, loss):
+        return [f"Epoch {number}/3", *(f"step={n}/30 loss={loss}{n}" for n in (10, 20, 30))]
+
+    first = [*epoch(1, "4.5"), *epoch(2, "2.5"), *epoch(3, "0.5")]
+    runs = read(lines(*first, *epoch(1, "4.5")[1:], *epoch(2, "2.5"))).runs.values()
+    assert [len(run.series("loss")) for run in runs] == [9, 6]
+
+
+def test_settings_that_come_with_every_epoch_tell_of_no_launch():
+    def epoch(number):
+        batches = (f"train {n:03} {3 - number}.{9 - n // 50} 10.5 50.5" for n in (0, 50, 100))
+        return ["device: cuda", "width: 16", f"epoch {number} lr 0.0{3 - number}", *batches]
+
+    run = read(lines(*epoch(0), *epoch(1), *epoch(2))).run
+    assert steps_of(run, "value 1") == list(range(0, 450, 50))

@@ -54,3 +54,48 @@ def test_an_evaluation_may_repeat_its_epochs_heading(heading):
 
 def test_a_remark_that_names_a_validation_loss_announces_nothing():
     assert list(series_of(*epochs("No improvement in val_loss", "loss: 1.#"))) == ["loss"]
+
+
+def evaluated(*scores_at_each_step, name="acc"):
+    return [
+        text
+        for step, scores in enumerate(scores_at_each_step, 1)
+        for text in (f"step {step} loss 1.5", *(f"{name} {score}" for score in scores))
+    ]
+
+
+@pytest.mark.parametrize("steps", [2, 3, 4, 9])
+@pytest.mark.parametrize("name", ["acc", "val_loss"])
+def test_two_results_at_each_step_are_two_series(steps, name):
+    series = series_of(*evaluated(*((f"0.7{n}", f"0.2{n}") for n in range(1, steps + 1)), name=name))
+    assert series[name] == [(n, float(f"0.7{n}")) for n in range(1, steps + 1)]
+    assert series[f"{name} (2)"] == [(n, float(f"0.2{n}")) for n in range(1, steps + 1)]
+
+
+@pytest.mark.parametrize(
+    "scores",
+    [
+        [(0.1, 0.2), (0.3, 0.4), (0.5, 0.6), (0.7, 0.8)],
+        [(0.5, 0.2), (0.3,), (0.5, 0.4), (0.7, 0.2)],
+        [(0.5,), (0.3, 0.2), (0.5, 0.4), (0.7, 0.2)],
+        [(0.5, 0.2, 0.6, 0.3, 0.4)] * 4,
+    ],
+    ids=["one after another", "irregular", "alone at first", "batches"],
+)
+def test_other_results_at_one_step_stay_one_series_in_their_order(scores):
+    expected = [(step, score) for step, each in enumerate(scores, 1) for score in each]
+    series = series_of(*evaluated(*scores))
+    assert set(series) == {"loss", "acc"}
+    assert series["acc"] == expected
+
+
+def test_the_losses_of_micro_batches_stay_one_series():
+    series = series_of(*evaluated(*[(2.5, 1.5)] * 5, name="micro loss"))
+    assert len(series["micro loss"]) == 10
+
+
+def test_results_that_wait_for_their_habit_show_meanwhile():
+    assert read(lines(*evaluated((0.7, 0.2), (0.8, 0.3))), ended=False).run.series("acc (2)") == [
+        (1, 0.2),
+        (2, 0.3),
+    ]

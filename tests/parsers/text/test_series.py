@@ -666,3 +666,30 @@ def test_numbered_test_sets_have_a_series_each():
         line for n in (1, 2, 3) for line in (f"step {n} loss 1.{n}", "Test_L1: acc=0.5", "Test_L2: acc=0.25")
     )
     assert [len(points) for points in series_of(*log).values()] == [3, 3, 3]
+
+
+def test_an_equal_value_under_another_name_is_no_echo():
+    series = series_of(*(f"round {n} {model} acc=0.{n}5" for n in (1, 2, 3) for model in ("small", "large")))
+    assert series["small acc"] == series["large acc"] == [(1, 0.15), (2, 0.25), (3, 0.35)]
+
+
+def test_an_evaluation_with_its_own_count_may_give_the_same_result_again():
+    log = (text for n in (1, 2, 3) for text in (f"step {n}00 loss 0.{n}5", "Eval 14/342 accuracy = 4.1%"))
+    assert series_of(*log)["val_accuracy"] == [(100, 4.1), (200, 4.1), (300, 4.1)]
+
+
+def test_a_time_that_grows_into_minutes_splits_no_series():
+    log = (
+        f"elapsed: {time} | iter {n} | loss: 0.5" for n, time in enumerate(("58s", "59s", "01m00s", "01m01s"))
+    )
+    assert list(series_of(*log)["loss"]) == [(n, 0.5) for n in range(4)]
+
+
+def test_between_bars_a_columns_name_may_have_any_sign():
+    log = ["Iter | Cost | Mean +- 95% CI", *(f"   {n} | {9 - n}.5 | 2.5 ± 0.5" for n in (1, 2))]
+    assert series_of(*log) == {"Cost": [(1, 8.5), (2, 7.5)], "Mean +- 95% CI": [(1, 2.5), (2, 2.5)]}
+
+
+def test_an_error_that_only_the_best_models_lines_give_is_a_series():
+    log = (text for n in range(1, 6) for text in (f"epoch {n} loss 0.{n}5", f"[Best model] RMSE: {9 - n}.5"))
+    assert series_of(*log)["RMSE"] == [(n, 9.5 - n) for n in range(1, 6)]

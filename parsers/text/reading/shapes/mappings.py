@@ -6,6 +6,7 @@ from itertools import count
 from math import nan
 
 from runtop.model.regex import regex
+from runtop.model.roles import role_of
 from runtop.parsers.counters import is_a_counter
 from runtop.parsers.text.reading.findings import Findings, Pair
 from runtop.parsers.text.reading.meaning import template_of
@@ -15,7 +16,7 @@ from runtop.parsers.text.reading.pairs import commas_at, find_pairs
 from runtop.parsers.text.reading.prefixes import Prefix
 from runtop.parsers.text.reading.shapes import pairs
 from runtop.parsers.text.reading.shapes.shape import Shape
-from runtop.parsers.text.reading.sketch import INTEGER, Sketch, pattern
+from runtop.parsers.text.reading.sketch import INTEGER, Sketch, generic, pattern
 from runtop.parsers.text.reading.units import unit_and_scale
 from runtop.parsers.text.template import Template, Weight
 
@@ -64,12 +65,23 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
     sketch.rub_out(opening.start(), end)
     without_noise(sketch)
     found = find_pairs(sketch, 0, opening.start())
-    if found.trail.lower() == "losses":
-        for pair in inside.pairs:
-            pair.name = pair.name if is_outcome(pair.name) else f"{pair.name} loss"
+    _name_after_their_heading(inside, found)
     found.extend(inside)
     found.extend(find_pairs(sketch, end))
     return [template_of("mapping", found, prefix)]
+
+
+def _name_after_their_heading(inside: Findings, before: Findings) -> None:
+    """As in `losses {'tags': 0.5}` and `test_acc: {'easy': 0.5}`."""
+    heading = before.trail
+    if heading.lower() == "losses":
+        for pair in inside.pairs:
+            pair.name = pair.name if is_outcome(pair.name) else f"{pair.name} loss"
+    elif " " not in heading and role_of(generic(heading)) == "accuracy" and not before.pairs:
+        are_kinds = all(pair.is_decimal and pair.name.isidentifier() for pair in inside.pairs)
+        if are_kinds and not any(is_outcome(pair.name) for pair in inside.pairs):
+            for pair in inside.pairs:
+                pair.name = f"{heading}/{pair.name}"
 
 
 def _told_in_its_message(sketch: Sketch, prefix: Prefix) -> Template | None:
@@ -191,6 +203,9 @@ SHAPE = Shape(
     "mapping",
     read,
     {
+        "test_acc: {'easy': 0.75, 'hard': 0.5}": {"test_acc/easy": 0.75, "test_acc/hard": 0.5},
+        '{"_type": "val_epoch", "top1_acc": 50.5}': {"val_top1_acc": 50.5},
+        '{"test/env/reward": 0.5, "env/reward": 0.25}': {"test/env/reward": 0.5, "env/reward": 0.25},
         "{'recall': array([0.25, 0.5 ])}": {"recall 1": 0.25, "recall 2": 0.5},
         '{"level": "info", "pid": 7, "msg": "epoch 3 loss 0.5\\n"}': {"epoch": 3, "loss": 0.5},
         '{"group": "valid", "iter": 3, "name": "loss", "value": 0.5}': {"step": 3, "val_loss": 0.5},

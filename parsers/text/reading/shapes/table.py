@@ -52,6 +52,11 @@ _NOT_TABULAR = pattern(
 _GLUED_VALUE = pattern(r"(?i:loss|acc)\(<d>\)|(?i:loss)<d>|[\u3040-\u9fff\uac00-\ud7af]<d>")
 # The numbers of `| Arch | AP | AP .5 | AP .75 |` are no values.
 _WALLED_NAMES = pattern(r" *\|(?: [A-Za-z]{1,20} \|){2}(?: [A-Za-z][^|]{0,20}\|){2,40} *")
+# Between bars, and after a counter's name alone, a name may have any sign in it.
+_COUNTER_THEN_BAYS = pattern(
+    r"(?i)[ |]*+(?:epoch|step|iter|iteration|episode) *+(?:\| *+[^\W\d][^|\x00\x02]{0,40}+){2,40}\|? *"
+)
+_BAY = regex(r"[^|\s][^|]*")
 _A_CUTOFF = pattern(r"\| A[PpR] <d> \|")
 _DECIMAL_COMMA = pattern(r"<i>[ \t;|]+\x01,<n>(?:[ \t;|]|$)")
 _COMMENTED_HEADER = regex(r" *# *(?=(?:step|epoch|iter|loss|train_)\w*\s)", re.IGNORECASE)
@@ -159,6 +164,8 @@ def _header(sketch: Sketch, pieces: list[re.Match[str]], start: int, end: int) -
     text = sketch.text
     if _WALLED_NAMES.fullmatch(text, start, end) and _A_CUTOFF.search(text, start, end):
         pieces = list(_WIDE_PIECE.finditer(text, start, end))
+    if _COUNTER_THEN_BAYS.fullmatch(text, start, end) and not all(_NAME.fullmatch(p[0]) for p in pieces):
+        return _header_of_bays(sketch, start, end)
     if _GLUED_VALUE.search(text, start, end) or not all(
         _NAME.fullmatch(piece[0]) or piece[0] in ("%", "(%)", "#", "/", "(hh:mm:ss)") for piece in pieces
     ):
@@ -170,6 +177,12 @@ def _header(sketch: Sketch, pieces: list[re.Match[str]], start: int, end: int) -
     # Whether "Training Loss" is one column or two, only a row can tell.
     cells = tuple(Cell(name, bay=bay) for name, bay in zip(names, _bays(text, pieces), strict=True))
     return Template("header", "table", cells=cells, settings=tuple((p, "") for p in phrases))
+
+
+def _header_of_bays(sketch: Sketch, start: int, end: int) -> Template:
+    names = [sketch.excerpt(*bay.span()).strip() for bay in _BAY.finditer(sketch.text, start, end)]
+    cells = tuple(Cell(name, bay=bay) for bay, name in enumerate(names))
+    return Template("header", "table", cells=cells, settings=tuple((name, "") for name in names))
 
 
 def _splits_above_a_header(text: str) -> list[str]:
