@@ -498,7 +498,24 @@ def test_a_launch_without_its_first_heading_begins_after_the_last_epoch():
 def test_settings_that_come_with_every_epoch_tell_of_no_launch():
     def epoch(number):
         batches = (f"train {n:03} {3 - number}.{9 - n // 50} 10.5 50.5" for n in (0, 50, 100))
-        return ["device: cuda", "width: 16", f"epoch {number} lr 0.0{3 - number}", *batches]
+        return [
+            f"epoch {number} lr 0.02{3 - number}",
+            "cells: width=16 depth=3",
+            *batches,
+            "width=16 depth=3",
+        ]
 
     run = read(lines(*epoch(0), *epoch(1), *epoch(2))).run
     assert steps_of(run, "value 1") == list(range(0, 450, 50))
+
+
+def test_a_line_under_the_next_launchs_idle_bar_is_that_launchs():
+    def launch(loss):
+        turns = (text for n in range(4) for text in (bar(n, 4, label="Training: "), f"loss: {loss}{n + 1}"))
+        return ["Namespace(b1=0.5, b2=0.999, lr=0.01)", *turns, bar(4, 4, label="Training: ")]
+
+    runs = read(lines(*launch("2."), *launch("7."))).runs.values()
+    assert [[value for _, value in run.series("loss")] for run in runs] == [
+        [2.1, 2.2, 2.3, 2.4],
+        [7.1, 7.2, 7.3, 7.4],
+    ]

@@ -21,7 +21,7 @@ _SOURCE_CODE = pattern(
 # Namespace(lr=0.1, ...) and Dropout(p=0.1) say how things were set up.
 _CALL = pattern(
     r"(?:^|[\s\x00:=])(?!(?:Train|Val|Valid|Test|Dev|Eval|Tensor|\w{0,30}(?:Results?|Metrics|Stats))\()"
-    r"(?:[A-Z][\w\x01]{2,60}|dict)\(\w{1,60}="
+    r"(?:[A-Z][\w\x01]{2,60}|dict)\(\w[\w\x01]{0,60}="
 )
 _COMPARISON = pattern(r"[\w)\]] [=!]= [\w\x01]")
 _ASSIGNMENT = pattern(r"\s*[\w.\x01]{1,80} = (?!<d>, |\[<i>\] ?,)[^=]*[*(\[#]")
