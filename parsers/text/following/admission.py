@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from runtop.model.roles import role_of
 from runtop.model.words import is_validation, vocabulary, words_of
 from runtop.parsers.text.following.bare_bars import could_be_training, is_unfinished, seconds_of
-from runtop.parsers.text.following.implied_roles import has_a_loss, vague_field
+from runtop.parsers.text.following.implied_roles import vague_field
+from runtop.parsers.text.following.line_roles import has_an_objective, roles_in
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.stream import Held, Standing, Stream
 from runtop.parsers.text.reading.naming import is_a_bare_split, scope_in
@@ -47,8 +47,8 @@ def is_admitted(stream: Stream, pace: Pace, names: set[str]) -> bool:
 
 
 def looks_like_training(template: Template) -> bool:
-    roles = [role_of(field.name, field.unit) for field in template.fields]
-    return template.weight is Weight.STRONG and "loss" in roles and len(roles) > 2 and not template.settings
+    is_rich = len(template.fields) > 2 and not template.settings
+    return template.weight is Weight.STRONG and is_rich and "loss" in roles_in(template)
 
 
 def settings_at_the_head(held: list[Held], settings_reach: int) -> int:
@@ -142,7 +142,7 @@ def _outcome_recurs(stream: Stream, pace: Pace) -> bool:
 def _may_close(stream: Stream, pace: Pace, names: set[str]) -> bool:
     """A report after training may list samples, thresholds or folds, or give the usual scores once more."""
     first, newest = stream.held[0], stream.held[-1]
-    may_train = has_a_loss(newest.row.template) and not stream.key.label.startswith("fold")
+    may_train = has_an_objective(newest.row.template) and not stream.key.label.startswith("fold")
     if pace.beats < _BEATS_BEFORE_A_REPORT or first.step != newest.step or may_train:
         return False
     has_epochs_of_its_own = (newest.epoch or 0) > (first.epoch or 0) >= (pace.epoch_of_the_last_beat or 0)
@@ -249,7 +249,7 @@ def _changed(stream: Stream) -> bool:
 
 
 def _has_a_role(row: Row, *roles: str) -> bool:
-    found = {role_of(field.name, field.unit) for field in row.template.fields} - {None}
+    found = roles_in(row.template)
     return not found.isdisjoint(roles) if roles else bool(found)
 
 

@@ -2,8 +2,8 @@
 
 from msgspec import Struct, field
 
+from runtop.parsers.text.following.line_roles import has_only_scores
 from runtop.parsers.text.following.recorder import Recorder
-from runtop.parsers.text.following.rivalry import has_only_scores
 from runtop.parsers.text.following.stream import Stream
 from runtop.parsers.text.template import Row, Weight
 
@@ -88,5 +88,5 @@ class Alternation:
 def _may_alternate(stream: Stream, row: Row) -> bool:
     """Several training losses at a step are rather those of its micro-batches."""
     key = stream.key
-    is_a_result = has_only_scores(row) or (key.is_evaluation and stream.weight is Weight.STRONG)
+    is_a_result = has_only_scores(row.template) or (key.is_evaluation and stream.weight is Weight.STRONG)
     return key.kind == "values" and not key.counter and is_a_result

@@ -5,7 +5,8 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from runtop.model.roles import role_of
-from runtop.parsers.text.following.implied_roles import EXPLORATION, has_a_loss
+from runtop.parsers.text.following.implied_roles import EXPLORATION
+from runtop.parsers.text.following.line_roles import has_an_objective, roles_in
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.run import Run
 from runtop.parsers.text.following.same_words import AfterABar, EvaluationTitles
@@ -125,7 +126,7 @@ class Announcements:
         if (episode := _episode_of(row.template)) and (self._played is not None or row.count(episode) <= 1):
             self._played = row.count(episode)
         is_habitual = self._scope != BEST and run.streams.has_seen(key_of(template))
-        if is_habitual and all(role_of(f.name) != "loss" for f in row.template.fields):
+        if is_habitual and "loss" not in roles_in(row.template):
             self._always_under[key_of(row.template)] = self._scope
         return replace(row, template=template)
 
@@ -161,7 +162,7 @@ class Announcements:
         """In lines. It is long only for training's own words: others would be renamed midway."""
         if self._taken:
             return _NEAR_LINES
-        if is_in_its_epoch and pacer and key_of(template) == pacer.key and has_a_loss(template):
+        if is_in_its_epoch and pacer and key_of(template) == pacer.key and has_an_objective(template):
             return _PAST_CHATTER
         return _NEAR_LINES + self._is_a_heading
 
@@ -170,10 +171,8 @@ class Announcements:
         counter, training = _episode_of(row.template), pace.pacer and pace.pacer.last
         if not (counter and training) or row.template.epoch or pace.beats != self._beats:
             return False
-        if any(
-            role_of(field.name) == "loss" or field.name.lower() in EXPLORATION
-            for field in row.template.fields
-        ):
+        explores = any(field.name.lower() in EXPLORATION for field in row.template.fields)
+        if explores or "loss" in roles_in(row.template):
             return False
         if self._played is None:
             return row.count(counter) <= 1 and pace.beats > 2 and not self._taken
@@ -212,7 +211,7 @@ def _held_out(template: Template, scope: str, data_set: str = "", title: str = "
     names = " ".join([template.label, *(field.name for field in template.fields)])
     if template.kind != "values" or scope_in(names):
         return None
-    if scope == BEST and (template.is_counted or has_a_loss(template)):
+    if scope == BEST and (template.is_counted or has_an_objective(template)):
         return None
     fields = tuple(field._replace(name=held_out(field.name, scope)) for field in template.fields)
     if fields and fields == template.fields:

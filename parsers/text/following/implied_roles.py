@@ -15,6 +15,7 @@ from runtop.parsers.company import (
     stand_in_of,
     trains_a_policy,
 )
+from runtop.parsers.text.following.line_roles import fields_with, has_an_objective
 from runtop.parsers.text.following.stream import Key
 from runtop.parsers.text.reading.naming import is_a_bare_split, is_outcome, without_best
 from runtop.parsers.text.template import BARE, Field, Row, Template
@@ -43,7 +44,7 @@ _HIGHEST_RATE = 0.1  # a learning rate may rise too
 
 def vague_field(template: Template) -> Field | None:
     """The first whose name leaves it to the values what it is."""
-    may_lead = (template.is_counted or template.shape == BARE) and not has_a_loss(template)
+    may_lead = (template.is_counted or template.shape == BARE) and not has_an_objective(template)
     fields = [field for field in template.fields if role_of(field.name) != "lr"]
     if may_lead and template.step and len(fields) < len(template.fields) and (only := _only_unknown(fields)):
         return only  # beside a learning rate
@@ -74,7 +75,7 @@ def _is_vague(field: Field, template: Template, *, is_first: bool, may_lead: boo
 
 def _total_of_terms(template: Template) -> Field | None:
     """The first of `total 0.75 dice 0.25 bce 0.5`, or of `L 0.75 L_r 0.25 L_b 0.5`."""
-    terms = [field.name for field in template.fields if role_of(field.name, field.unit) == "loss"]
+    terms = [field.name for field in fields_with(template, "loss")]
     if not terms or any("loss" in words_of(name) and is_a_whole_loss(name) for name in terms):
         return None
     # After other values, it may as well be the total of some timings.
@@ -96,10 +97,6 @@ def _values_of(field: Field, rows: list[Row]) -> list[float]:
     return [row.value(own) for row in rows for own in row.template.fields if own.name == field.name]
 
 
-def has_a_loss(template: Template) -> bool:
-    return any(map(_is_a_loss, template.fields))
-
-
 def _has_a_reward(template: Template) -> bool:
     return any(
         role_of(field.name) == "reward" or is_a_reward(field.name, counts_episodes=True)
@@ -115,14 +112,10 @@ def _follows_its_training_twin(name: str, template: Template) -> bool:
     )
 
 
-def _is_a_loss(field: Field) -> bool:
-    return role_of(field.name, field.unit) in ("loss", "reward")
-
-
 def _has_a_likelier_loss(template: Template, stand_in: str) -> bool:
     """An RMSE that is printed after the MAE is reported rather than trained on."""
     names = [field.name for field in template.fields]
-    losses = [field.name for field in template.fields if _is_a_loss(field)]
+    losses = [field.name for field in fields_with(template, "loss", "reward")]
     if stand_in_of(stand_in) != "mae" or stand_in not in names:
         return bool(losses)
     return any(subject_of(name) != ("rmse",) or names.index(name) < names.index(stand_in) for name in losses)
@@ -130,7 +123,7 @@ def _has_a_likelier_loss(template: Template, stand_in: str) -> bool:
 
 def _is_a_score(name: str, key: Key, template: Template, *, is_first: bool) -> bool:
     words, names = subject_of(name), [field.name for field in template.fields]
-    stands_apart = not (is_first or key.counter or has_a_loss(template))
+    stands_apart = not (is_first or key.counter or has_an_objective(template))
     if (key.has_epoch or stands_apart) and _names_a_quality(words):
         return True
     if words == ("correct",):
@@ -181,7 +174,7 @@ class ImpliedRoles:
             # A total of losses may be noisy at first, but one of times doubles.
             is_a_noisy_total = "total" in words_of(field.name) and later < values[0] * _NOISE
             self._falling = subject_of(field.name) if later < values[0] or is_a_noisy_total else ()
-        elif later < values[0] and not has_a_loss(rows[0].template):
+        elif later < values[0] and not has_an_objective(rows[0].template):
             self._of_splits = "loss"
         elif 0 <= values[0] < later <= _HIGHEST_SCORE:
             self._of_splits = "accuracy"
@@ -216,7 +209,7 @@ class ImpliedRoles:
         words = subject_of(name)
         counts_episodes = "episode" in key.counter or key.counter == "game" or template.episode
         explores = any(field.name.lower() in EXPLORATION for field in template.fields)
-        explores &= not has_a_loss(template) or name == "R"
+        explores &= not has_an_objective(template) or name == "R"
         is_all_it_says = counts_episodes and name.lower() in _OF_AN_EPISODE and len(template.fields) == 1
         is_all_it_says = is_all_it_says or (
             counts_episodes and _OF_THE_LAST_EPISODES.fullmatch(name) and not _has_a_reward(template)
@@ -233,7 +226,7 @@ class ImpliedRoles:
         if words and words == self._falling:
             return "val_loss" if is_validation(name) else "loss"
         rates = [field for field in template.fields if "rate" in words_of(field.name)]
-        if has_a_loss(template) and name.lower() == "rate" and len(rates) == 1:
+        if has_an_objective(template) and name.lower() == "rate" and len(rates) == 1:
             return "lr"
         if _is_a_score(name, key, template, is_first=is_first):
             return "accuracy"

@@ -2,10 +2,9 @@
 
 from bisect import bisect_right
 
-from runtop.model.roles import role_of
 from runtop.model.words import vocabulary
 from runtop.parsers.text.following import rivalry
-from runtop.parsers.text.following.implied_roles import has_a_loss
+from runtop.parsers.text.following.line_roles import fields_with, has_an_objective, has_only_scores
 from runtop.parsers.text.following.odometer import Reading, Turn
 from runtop.parsers.text.following.stream import Held, Stream
 from runtop.parsers.text.limits import MAX_STEP
@@ -165,7 +164,7 @@ class Pace:
         if stream is self.pacer:
             epoch = held.epoch if (own := _whole_epoch(row)) is None else own
             self._epochs_of_beats = self._epochs_of_beats[0] if self.beats else epoch, epoch
-            self.first_beat = self.first_beat or (row if has_a_loss(row.template) else None)
+            self.first_beat = self.first_beat or (row if has_an_objective(row.template) else None)
             self.beat(step)
             if len(self._marks) < MARKS_KEPT:
                 self._marks.append((row.offset, step))
@@ -251,7 +250,7 @@ class Pace:
         epoch = _whole_epoch(held.row)
         if epoch is not None:
             stream.repeats += previous is not None and previous.counter == epoch and not self.is_resuming
-            return epoch + stream.repeats * (not rivalry.has_only_scores(held.row))
+            return epoch + stream.repeats * (not has_only_scores(held.row.template))
         if held.epoch is not None and not stream.key.has_epoch:
             last_epoch = self.epoch_of_the_last_beat
             was_resumed = (
@@ -307,7 +306,7 @@ def _is_another_full_bar(bar: Stream, row: Row) -> bool:
         return False
     if row.template.epoch or (reading and reading.epoch is not None) or row.line == last.line:
         return False
-    losses = (field for field in row.template.fields if role_of(field.name) == "loss")
+    losses = fields_with(row.template, "loss")
     is_full = last.count(counter) == row.count(counter) == row.total(counter)
     return is_full and any(last.value(field) != row.value(field) for field in losses)
 

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 
-from runtop.model.roles import role_of
+from runtop.parsers.text.following.line_roles import fields_with
 from runtop.parsers.text.following.stream import Key, Stream
 from runtop.parsers.text.template import Row
 
@@ -43,5 +43,5 @@ def _gist(row: Row) -> int:
 
 
 def _losses_in(row: Row) -> list[float]:
-    losses = (field for field in row.template.fields if role_of(field.name) in ("loss", "val_loss"))
+    losses = fields_with(row.template, "loss", "val_loss")
     return [value for value in map(row.value, losses) if math.isfinite(value)]

@@ -4,6 +4,7 @@ import math
 
 from runtop.model.roles import role_of
 from runtop.parsers.text.following.interlude import Interlude
+from runtop.parsers.text.following.line_roles import fields_with, roles_in
 from runtop.parsers.text.following.odometer import Odometer, Reading, Turn
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.stream import Key, Standing, Stream
@@ -51,9 +52,8 @@ def starts_afresh(pace: Pace, row: Row, turn: Turn, interlude: Interlude, *, was
 
 def _is_a_listing(pacer: Stream) -> bool:
     """Of buckets or layers, say, which is numbered anew each time that it is printed."""
-    fields = pacer.last.template.fields if pacer.last else ()
     is_vague = pacer.key.counter in (NUMBER, "batches") and pacer.key.label != BARE
-    return is_vague and pacer.weight is Weight.WEAK and not any(role_of(each.name) for each in fields)
+    return is_vague and pacer.weight is Weight.WEAK and not (pacer.last and roles_in(pacer.last.template))
 
 
 def is_quoted(row: Row, pacer: Stream) -> bool:
@@ -91,8 +91,7 @@ def _is_trained(pace: Pace, row: Row | None) -> bool:
 
 
 def _loss_of(row: Row | None) -> float:
-    fields = row.template.fields if row else ()
-    return next((row.value(field) for field in fields if row and role_of(field.name) == "loss"), math.nan)
+    return next(map(row.value, fields_with(row.template, "loss")), math.nan) if row else math.nan
 
 
 def _has_other_epochs(pacer: Stream, row: Row) -> bool:
@@ -166,7 +165,7 @@ def repeats_its_only_line(pace: Pace, row: Row, *, was_resumed: bool) -> bool:
 
 def _is_held_out(row: Row) -> bool:
     """In part, as the evaluation before the first step may be."""
-    return any(role_of(field.name) == "val_loss" for field in row.template.fields)
+    return "val_loss" in roles_in(row.template)
 
 
 def _time_of(row: Row) -> float:

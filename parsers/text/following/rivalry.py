@@ -1,10 +1,9 @@
 """Which of two streams has the better claim to count a run's steps."""
 
-from runtop.model.roles import role_of
-from runtop.parsers.text.following.implied_roles import has_a_loss
+from runtop.parsers.text.following.line_roles import has_an_objective, has_only_scores, roles_in
 from runtop.parsers.text.following.odometer import Reading
 from runtop.parsers.text.following.stream import Standing, Stream
-from runtop.parsers.text.template import BATCH, Row
+from runtop.parsers.text.template import BATCH
 
 _BEATS_OF_A_HABIT = 16
 _STREAK_TO_TAKE_OVER, _LONGER_THAN_AN_INNER_LOOP = 3, 12
@@ -32,13 +31,13 @@ def takes_over(stream: Stream, pacer: Stream | None, step: int, beats: int, *, i
     stream.streak_from = beats
     is_established = pacer.key.has_epoch and beats > _BEATS_OF_A_HABIT
     is_lesser = is_established and standing < Standing.BAR and not stream.key.has_epoch
-    if is_lesser and not (stream.last and has_a_loss(stream.last.template)):
+    if is_lesser and not (stream.last and has_an_objective(stream.last.template)):
         return False  # a loop or a report after the training
     if standing != pacer.standing:
         return standing > pacer.standing
     if standing is Standing.UNCOUNTED and stream.last and pacer.last:
-        ours, theirs = has_only_scores(stream.last), has_only_scores(pacer.last)
-        if ours and has_a_loss(pacer.last.template):
+        ours, theirs = has_only_scores(stream.last.template), has_only_scores(pacer.last.template)
+        if ours and has_an_objective(pacer.last.template):
             return False
         if stream.key.has_epoch and (pacer.repeats or (theirs and not pacer.key.has_epoch)):
             return theirs and not ours
@@ -52,11 +51,4 @@ def takes_over(stream: Stream, pacer: Stream | None, step: int, beats: int, *, i
 
 
 def _trains(stream: Stream) -> bool:
-    fields = stream.last.template.fields if stream.last else ()
-    return any(role_of(field.name, field.unit) == "loss" for field in fields)
-
-
-def has_only_scores(row: Row) -> bool:
-    """Several such lines in an epoch are about several models or data sets, and not several steps."""
-    roles = {role_of(field.name) for field in row.template.fields}
-    return "accuracy" in roles and roles.isdisjoint(("loss", "reward"))
+    return stream.last is not None and "loss" in roles_in(stream.last.template)

@@ -3,7 +3,7 @@
 from runtop.model.roles import role_of
 from runtop.model.words import is_training
 from runtop.parsers.text.following.bare_bars import seconds_of
-from runtop.parsers.text.following.implied_roles import has_a_loss
+from runtop.parsers.text.following.line_roles import has_an_objective
 from runtop.parsers.text.following.stream import Stream
 from runtop.parsers.text.limits import MAX_STEP
 from runtop.parsers.text.template import BATCH, Row, Template, Weight
@@ -44,7 +44,7 @@ def _is_only_relabelled(redraw: Row, last: Row, interval: float) -> bool:
     if not (now > before and now[-1] == before[-1]):
         return False
     shown, earlier = ([row.value(f) for f in row.template.fields if not f.unit] for row in (redraw, last))
-    is_unchanged = has_a_loss(redraw.template) and shown == earlier
+    is_unchanged = has_an_objective(redraw.template) and shown == earlier
     return is_unchanged and seconds_of(redraw) >= max(1, seconds_of(last))
 
 
