@@ -8,6 +8,7 @@ import re
 from msgspec import Struct
 
 from runtop.model.batch import Format, NotALogError, UnreadableError
+from runtop.model.metric_files import folder_of_metrics
 from runtop.model.regex import regex
 from runtop.model.roles import OUTCOMES, role_of
 from runtop.parsers.delimited.cells import decoded, is_number, split
@@ -138,7 +139,7 @@ def _named_by_its_file(path: str, row: str) -> Layout | None:
     counters = ([], ["step"], ["epoch", "batch"])[len(re.findall(r"\d+", bare["counts"]))]
     counters = counters or ["step"] * bool(_SAVED_COUNT.match(row))
     numbers = range(len(counters) + 1, len(split(row.strip(), delimiter)) + 1)
-    if role_of(name) in _HEADERLESS_ROLES:
+    if role_of(name) in _HEADERLESS_ROLES or (counters and len(numbers) == 1 and folder_of_metrics(path)):
         layout = Layout([*counters, *_unnamed(numbers, name)], delimiter)
         layout.columns.company.give(layout.header[len(counters)], role_of(name) if counters else None)
         return layout

@@ -7,6 +7,7 @@ from collections.abc import Container
 import numpy as np
 
 from runtop.model.batch import Floats, Ints
+from runtop.model.words import is_validation
 from runtop.parsers.limits import MAX_STEP
 from runtop.parsers.table.columns import Columns
 from runtop.parsers.table.rows import Rows
@@ -29,6 +30,7 @@ class Progress:
         self._stood_still = False  # two rows in a row had the same counters
         self._must_rise: bool = earlier is not None and earlier._always_rose
         self._first = _NOWHERE
+        self._opened_with_an_evaluation = False
         self._previous = _NOWHERE
         self._latest: dict[SeriesKey, Position] = {}
         self._highest = 0.0  # printed step
@@ -63,6 +65,8 @@ class Progress:
         epochs, steps = _filled(printed_epochs, self._previous[0]), _filled(printed_steps, self._previous[1])
         if not self._rows:
             self._first = epochs[0], steps[0]
+            self._opened_with_an_evaluation = _is_held_out(_leaders(series, [0], len(rows))[0])
+        steps = self._with_a_closing_evaluation_last(series, epochs, steps, printed_steps)
         bases = np.full(len(rows), self._base)
         highest = np.fmax.accumulate(np.concatenate([[self._highest], steps]))
         end = self._end_of_a_lone_row(columns, rows, (epochs, steps), header_lines)
@@ -98,6 +102,20 @@ class Progress:
             if columns.task is not None:
                 self._note_tasks(rows.values[columns.task, :end], counts[:end], of_earlier_tasks[:end])
         return end, row_steps, series_steps
+
+    def _with_a_closing_evaluation_last(
+        self, series: list[Cells], epochs: Floats, steps: Floats, printed: Floats
+    ) -> Floats:
+        """It may be logged at step 0, though no launch opens with one."""
+        went_back = (steps == 0) & (np.diff(steps, prepend=self._previous[1]) < 0)
+        rows = [] if self._opened_with_an_evaluation else np.flatnonzero(went_back).tolist()
+        closing = [
+            row
+            for row, leader in zip(rows, _leaders(series, rows, len(steps)), strict=True)
+            if _is_held_out(leader) and self._before(row, leader, epochs, steps)[1] > 0
+        ]
+        printed[closing] = np.nan
+        return _filled(printed, self._previous[1]) if closing else steps
 
     def _end_of_a_lone_row(
         self, columns: Columns, rows: Rows, counts: tuple[Floats, Floats], header_lines: Container[int]
@@ -164,6 +182,10 @@ def _leaders(series: list[Cells], rows: list[int], count: int) -> list[Cells | N
     for index in sorted(range(len(series)), key=lambda index: -series[index].column):
         leaders[series[index].rows] = index
     return [None if index < 0 else series[index] for index in leaders[rows].tolist()]
+
+
+def _is_held_out(cells: Cells | None) -> bool:
+    return cells is not None and is_validation(cells.key[0])
 
 
 def _counter(rows: Rows, column: int | None) -> Floats:

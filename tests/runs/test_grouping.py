@@ -114,3 +114,46 @@ def test_a_quiet_console_belongs_to_the_only_numbered_launch_beside_it(runs_in, 
 
 def test_a_table_of_nothing_but_clock_readings_is_no_run(runs_in):
     assert runs_in({"time_left.tsv": "iter\tPassed\tRemaining\n0\t5\t90\n1\t9\t85\n2\t14\t81\n"}) == []
+
+
+def roles_of(run):
+    return {each["name"]: each["role"] for each in run["metrics"]}
+
+
+def test_files_named_by_their_metrics_alone_are_one_run(runs_in):
+    column = "".join(f"{loss_at(step)}\n" for step in range(20))
+    files = {f"vit/{name}.txt": column for name in ("train_loss", "val_loss", "train_acc", "val_acc")}
+    (run,) = runs_in(files)
+    assert run["id"] == "vit/train_loss.txt"
+    assert roles_of(run) == {
+        "train_loss": "loss",
+        "val_loss": "val_loss",
+        "train_acc": "accuracy",
+        "val_acc": "accuracy",
+    }
+    assert len(runs_in({"vit/loss_small.txt": column, "vit/loss_large.txt": column})) == 3
+
+
+@pytest.mark.parametrize(
+    ("folder", "beside", "row"),
+    [
+        ("ddpg/scalars", "ddpg/texts/hparams", "{},{}\n"),
+        ("d3rlpy_logs/DQN", "d3rlpy_logs/DQN/params.json", "1,{},{}\n"),
+    ],
+)
+def test_a_frameworks_folder_of_one_file_for_each_metric_is_one_run(runs_in, folder, beside, row):
+    rows = "".join(row.format(step, loss_at(step)) for step in range(1, 5))
+    (run,) = runs_in({f"{folder}/loss.csv": rows, f"{folder}/td_gap.csv": rows, beside: "{}"})
+    assert roles_of(run) == {"loss": "loss", "td_gap": None}
+
+
+def test_tables_in_anybodys_folder_of_scalars_stay_apart(runs_in):
+    table = "step,loss\n1,2.5\n2,1.5\n"
+    assert len(runs_in({"scalars/small.csv": table, "scalars/large.csv": table})) == 2
+
+
+@pytest.mark.parametrize(("name", "count"), [("train_log.txt", 1), ("rerun.txt", 2)])
+def test_the_same_lines_with_and_without_their_times_are_one_run(runs_in, name, count):
+    plain = steps(1, 20)
+    stamped = "".join(f"2031-05-06 07:08:09,123 - INFO - {line}\n" for line in plain.splitlines())
+    assert len(runs_in({"log.txt": stamped, name: plain})) == count

@@ -3,10 +3,11 @@
 from itertools import pairwise
 
 from runtop.model.words import is_validation, vocabulary, words_of
-from runtop.parsers.text.following.bare_bars import could_be_training, is_unfinished, seconds_of
+from runtop.parsers.text.following.bare_bars import could_be_training
 from runtop.parsers.text.following.implied_roles import vague_field
 from runtop.parsers.text.following.line_roles import has_an_objective, roles_in
 from runtop.parsers.text.following.pace import Pace
+from runtop.parsers.text.following.redraws import is_unfinished, seconds_of
 from runtop.parsers.text.following.stream import Held, Standing, Stream
 from runtop.parsers.text.reading.naming import is_a_bare_split, scope_in
 from runtop.parsers.text.template import BATCH, NUMBER, Row, Template, Weight

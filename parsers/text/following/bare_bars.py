@@ -1,6 +1,7 @@
 """Which of the bars that say nothing of what they count is training's."""
 
 from runtop.parsers.text.following.pace import Pace
+from runtop.parsers.text.following.redraws import is_unfinished, seconds_of
 from runtop.parsers.text.following.stream import Standing, Stream
 from runtop.parsers.text.template import Row
 
@@ -14,15 +15,6 @@ def could_be_training(bar: Stream) -> bool:
 def _is_too_fast(bar: Row) -> bool:
     rates = (bar.value(field) for field in bar.template.fields if (field.unit or "").endswith("/s"))
     return any(rate >= _FASTEST_TRAINING for rate in rates)
-
-
-def seconds_of(bar: Row) -> float:
-    return sum(bar.values[slot] * 60**power for power, slot in enumerate(reversed(bar.template.elapsed)))
-
-
-def is_unfinished(bar: Row) -> bool:
-    counter = bar.template.step
-    return counter is not None and bar.count(counter) != bar.total(counter)
 
 
 def interrupted_bar(bars: list[Stream], line: Stream, row: Row, pace: Pace) -> Stream | None:

@@ -1,14 +1,19 @@
-"""A logger with two handlers says everything twice. The first measurement shows whether this one does."""
+"""Lines that are said twice, by a logger with two handlers or by several ranks."""
 
 from msgspec import Struct
 
-from runtop.parsers.text.following.stream import Stream
-from runtop.parsers.text.template import Row, Weight
+from runtop.parsers.text.following.pace import Pace
+from runtop.parsers.text.following.stream import Held, Stream
+from runtop.parsers.text.reading.naming import is_outcome
+from runtop.parsers.text.template import FRACTION, Row, Weight
 
+_MOST_RANKS = 8  # that print the same line one after another
 _ROWS_TO_TELL = 40  # of those with counters, bars included
 
 
 class Doubles(Struct):
+    """The first measurement shows whether a log says everything twice."""
+
     _is_doubled: bool | None = None
     _last: Row | None = None
     _rows_left: int = _ROWS_TO_TELL
@@ -31,7 +36,49 @@ class Doubles(Struct):
         return is_a_copy and bool(self._is_doubled)
 
 
-def is_doubled_in_its_stream(row: Row, stream: Stream) -> bool:
+def is_an_echo(stream: Stream, held: Held, pace: Pace) -> bool:
+    """Of its stream's last line."""
+    last, row, template = stream.last, held.row, held.row.template
+    if last is None or not template.fields:
+        return False
+    if _is_doubled_in_its_stream(row, stream):
+        return True
+    is_pacer = stream is pace.pacer
+    is_within_a_step = is_pacer or stream.streak_from == pace.beats
+    if template.stamp and is_within_a_step and row.values == last.values and template == last.template:
+        return True
+    if stream.is_local and pace.pacer and pace.pacer.last and pace.pacer.last.offset > last.offset:
+        return False  # its count is its own, and training has gone on
+    if (
+        (before := stream.odometer.last)
+        and template.step
+        and not template.epoch
+        and before.epoch != held.epoch
+    ):
+        return False
+    if (
+        template.step
+        and template.step.scale == 1
+        and template == last.template
+        and row.position() == last.position()
+    ):
+        outcomes = [field for field in template.fields if is_outcome(field.name, field.unit)]
+        are_telling = not all(row.value(field).is_integer() for field in outcomes)  # rewards often recur
+        if are_telling and all(row.value(field) == last.value(field) for field in outcomes):
+            return True  # though each rank has its own speed
+    is_shorter = template.step and len(template.fields) < len(last.template.fields)
+    if is_shorter and row.position() == last.position() and row.by_name().items() < last.by_name().items():
+        return True  # a part of it again, as beside a checkpoint
+    may_echo = is_pacer or row.line - last.line <= _MOST_RANKS
+    counts_epochs = may_echo and template.epoch and template.epoch.name != FRACTION and not stream.repeats
+    return bool(template.step or counts_epochs) and _numbers(row) == _numbers(last)
+
+
+def _numbers(row: Row) -> tuple[list[float], dict[str, float]]:
+    return row.position(), row.by_name()
+
+
+def _is_doubled_in_its_stream(row: Row, stream: Stream) -> bool:
     """Two ranks may both print some kinds of line. With no counter, only a habit from the first tells so."""
     last, template = stream.last, row.template
     if last is None or template.kind != "values" or template.is_counted:

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from runtop.model.batch import Batch, Notice
 from runtop.model.kinds import Fact
-from runtop.parsers.text.following import restarts, single_lines, waiting
+from runtop.parsers.text.following import redraws, restarts, single_lines, waiting
 from runtop.parsers.text.following.announcements import Announcements
 from runtop.parsers.text.following.doubles import Doubles
 from runtop.parsers.text.following.doubts import Doubts
@@ -126,7 +126,7 @@ class Follower:
         if not row.template.weight:
             return
         bar = self.run.streams.of(row)
-        if not (single_lines.is_an_idle_bar(row, bar) or self._outer_bars.take(row, bar, self.run.pace)):
+        if not (redraws.is_an_idle_bar(row, bar) or self._outer_bars.take(row, bar, self.run.pace)):
             self._take_measures(row)
 
     def _take_heading(self, row: Row) -> None:

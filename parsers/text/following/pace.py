@@ -3,8 +3,8 @@
 from bisect import bisect_right
 
 from runtop.model.words import vocabulary
-from runtop.parsers.text.following import rivalry
-from runtop.parsers.text.following.line_roles import fields_with, has_an_objective, has_only_scores
+from runtop.parsers.text.following import redraws, rivalry
+from runtop.parsers.text.following.line_roles import has_an_objective, has_only_scores
 from runtop.parsers.text.following.odometer import Reading, Turn
 from runtop.parsers.text.following.stream import Held, Stream
 from runtop.parsers.text.limits import MAX_STEP
@@ -127,7 +127,7 @@ class Pace:
         if stream.last is None:
             stream.first = row
             self._size_up(stream, held)
-        is_another_pass = _is_another_full_bar(stream, held.row)
+        is_another_pass = redraws.is_another_full_bar(stream, held.row)
         before, stream.last = stream.last, row
         if stream is not self.pacer and rivalry.takes_over(
             stream, self.pacer, self.step or 0, self.beats, is_interrupted=self.is_interrupted
@@ -297,18 +297,6 @@ def sums_up_an_epoch(template: Template) -> bool:
     is_an_end = template.weight is Weight.STRONG or not _ENDS.isdisjoint(template.label.split())
     is_whole = template.epoch is not None and template.epoch.name != FRACTION
     return is_whole and is_an_end and not (template.step or template.is_aside)
-
-
-def _is_another_full_bar(bar: Stream, row: Row) -> bool:
-    """Copied from a terminal, a log has only each epoch's last redraw, and may not name the epoch."""
-    counter, last, reading = row.template.step, bar.last, bar.odometer.last
-    if not (last and counter and last.template == row.template) or row.template.kind != "bar":
-        return False
-    if row.template.epoch or (reading and reading.epoch is not None) or row.line == last.line:
-        return False
-    losses = fields_with(row.template, "loss")
-    is_full = last.count(counter) == row.count(counter) == row.total(counter)
-    return is_full and any(last.value(field) != row.value(field) for field in losses)
 
 
 def _whole_epoch(row: Row) -> int | None:

@@ -2,19 +2,18 @@
 
 from runtop.model.roles import role_of
 from runtop.model.words import is_validation
+from runtop.parsers.text.following import redraws
 from runtop.parsers.text.following.alternation import Alternation
 from runtop.parsers.text.following.bursts import Bursts
-from runtop.parsers.text.following.doubles import is_doubled_in_its_stream
+from runtop.parsers.text.following.doubles import is_an_echo
 from runtop.parsers.text.following.lane import Lane
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.recorder import Recorder
 from runtop.parsers.text.following.stream import Held, Stream
 from runtop.parsers.text.limits import MAX_HELD_ROWS
-from runtop.parsers.text.reading.naming import is_outcome
 from runtop.parsers.text.template import FRACTION, Row
 
 _TURNS_OF_A_HABIT = 3
-_MOST_RANKS = 8  # that print the same line one after another
 _MOST_ENCORES = 2  # of the last model and the best, say
 
 Span = tuple[Lane, int, int]  # a lane's lines from one position up to another
@@ -42,7 +41,7 @@ class Placer:
         pace, row = self._pace, held.row
         if stream.is_bar:
             self._redraw(stream, held)
-        elif _is_an_echo(stream, held, pace):
+        elif is_an_echo(stream, held, pace):
             stream.last, stream.odometer.stood_still = row, True
         elif self._is_the_pacers_encore(stream, held):
             self._encores.append((stream, row, pace.step or 0))
@@ -169,7 +168,7 @@ class Placer:
         """One point for each value of the counter, from its last redraw."""
         before = self._pace.step
         step = self._pace.place(bar, held)
-        is_another_bar = bar.redraw is not None and _is_another_bar(bar.redraw.row, held.row)
+        is_another_bar = bar.redraw is not None and redraws.is_another_bar(bar.redraw.row, held.row)
         if bar.redraw and (bar.redraw.step != step or is_another_bar):
             self._record_redraw(bar)
         bar.redraw = Held(held.row, step, None)
@@ -202,12 +201,6 @@ class Placer:
         self._ahead.clear()
 
 
-def _is_another_bar(last: Row, redraw: Row) -> bool:
-    """At one step: an epoch's first redraw after the last one's end, or a test after a validation."""
-    is_another_loop = last.template.is_evaluation and last.template.caption != redraw.template.caption
-    return is_another_loop or last.position()[-1] > redraw.position()[-1]
-
-
 def _epoch_that_it_counts(pacer: Stream, held: Held) -> int | None:
     """A bar over the epochs moves on only after the line that ends one."""
     row, own, last = held.row, held.row.template.epoch, pacer.odometer.last
@@ -217,45 +210,3 @@ def _epoch_that_it_counts(pacer: Stream, held: Held) -> int | None:
         return None
     epoch = row.count(own) if own else held.epoch
     return int(epoch) if epoch is not None and 0 <= epoch - last.counter <= 1 else None
-
-
-def _is_an_echo(stream: Stream, held: Held, pace: Pace) -> bool:
-    """A logger with two handlers says everything twice, as do two ranks."""
-    last, row, template = stream.last, held.row, held.row.template
-    if last is None or not template.fields:
-        return False
-    if is_doubled_in_its_stream(row, stream):
-        return True
-    is_pacer = stream is pace.pacer
-    is_within_a_step = is_pacer or stream.streak_from == pace.beats
-    if template.stamp and is_within_a_step and row.values == last.values and template == last.template:
-        return True
-    if stream.is_local and pace.pacer and pace.pacer.last and pace.pacer.last.offset > last.offset:
-        return False  # its count is its own, and training has gone on
-    if (
-        (before := stream.odometer.last)
-        and template.step
-        and not template.epoch
-        and before.epoch != held.epoch
-    ):
-        return False
-    if (
-        template.step
-        and template.step.scale == 1
-        and template == last.template
-        and row.position() == last.position()
-    ):
-        outcomes = [field for field in template.fields if is_outcome(field.name, field.unit)]
-        are_telling = not all(row.value(field).is_integer() for field in outcomes)  # rewards often recur
-        if are_telling and all(row.value(field) == last.value(field) for field in outcomes):
-            return True  # though each rank has its own speed
-    is_shorter = template.step and len(template.fields) < len(last.template.fields)
-    if is_shorter and row.position() == last.position() and row.by_name().items() < last.by_name().items():
-        return True  # a part of it again, as beside a checkpoint
-    may_echo = is_pacer or row.line - last.line <= _MOST_RANKS
-    counts_epochs = may_echo and template.epoch and template.epoch.name != FRACTION and not stream.repeats
-    return bool(template.step or counts_epochs) and _numbers(row) == _numbers(last)
-
-
-def _numbers(row: Row) -> tuple[list[float], dict[str, float]]:
-    return row.position(), row.by_name()

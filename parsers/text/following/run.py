@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from runtop.model.batch import Batch, Notice
 from runtop.model.kinds import Fact
 from runtop.model.roles import OUTCOMES
-from runtop.parsers.text.following import admission, bare_bars, bare_rows
+from runtop.parsers.text.following import admission, bare_bars, bare_rows, redraws
 from runtop.parsers.text.following.facts import Facts, facts_in
 from runtop.parsers.text.following.pace import MARKS_KEPT, Pace
 from runtop.parsers.text.following.placing import Placer, Span
@@ -139,7 +139,7 @@ class Run:
     def close(self) -> None:
         """Make the best of whatever still waits."""
         bars = [bar for bar in self._bare_bars if bare_bars.could_be_training(bar) and len(bar.held) > 4]
-        if bars and self.pace.pacer is None and bare_bars.is_unfinished(bars[-1].held[-1].row):
+        if bars and self.pace.pacer is None and redraws.is_unfinished(bars[-1].held[-1].row):
             self.admit(bars[-1])
         for stream in list(self.streams.candidates.values()):
             is_of_use = stream.held and not self.has_no_use_for(stream.held[0].row.template)
@@ -293,7 +293,7 @@ class Run:
         if speaker is self.pace.pacer:
             for bar in list(self._bare_bars):
                 newest = bar.held[-1].row
-                if speaker.is_bar or not bare_bars.is_unfinished(newest) or line - newest.line > _STALE_LINES:
+                if speaker.is_bar or not redraws.is_unfinished(newest) or line - newest.line > _STALE_LINES:
                     self._withdraw(bar)
         if not self._is_settled:
             self._is_settled = True

@@ -1,6 +1,6 @@
 """The streams of one run, and which of them a line belongs to."""
 
-from runtop.parsers.text.following import bare_bars, restarts
+from runtop.parsers.text.following import redraws, restarts
 from runtop.parsers.text.following.cycles import Cycles
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.stream import Key, Stream, key_of
@@ -73,7 +73,7 @@ class Streams:
             return False
         is_apart = row.template.caption != outer.last.template.caption and not self._pace.is_interrupted
         is_known = key._replace(total=row.total(counter)) in self.admitted
-        return is_known or (is_apart and bare_bars.is_unfinished(outer.last))
+        return is_known or (is_apart and redraws.is_unfinished(outer.last))
 
     def _is_another_loop(self, stream: Stream | None, row: Row) -> bool:
         """A shorter loop within the epoch that prints just as training does is the evaluation."""

@@ -91,6 +91,8 @@ class Tables:
 def _under(header: Template, row: Template) -> Template | None:
     if len(splits := splits_heading([cell.text for cell in header.cells])) + 1 == len(row.cells):
         return _by_split(splits, row)
+    if interjected := _in_place_of_training(header, row):
+        return interjected
     words, phrases = [cell.text for cell in header.cells], [name for name, _ in header.settings]
     # Columns for a mark or for evaluation stay blank in most rows.
     unmarked = [name for name in phrases if name.lower() not in _MARKS]
@@ -131,6 +133,18 @@ def _under(header: Template, row: Template) -> Template | None:
         weight = Weight.STRONG if record.epoch else record.weight
         return replace(record, kind="bar", step=row.step, fields=record.fields + row.fields, weight=weight)
     return record
+
+
+def _in_place_of_training(header: Template, row: Template) -> Template | None:
+    """As `50  val 1.5  2s` is, under `iter  train_loss  tok/s`."""
+    if len(header.cells) < 2 or len(row.cells) < 3:
+        return None
+    (counter, column), (count, split, value) = header.cells[:2], row.cells[:3]
+    is_in_its_place = split.slot is None and is_validation(split.text) and role_of(column.text) == "loss"
+    if not (is_in_its_place and is_a_counter(counter.text) and count.slot is not None and value.is_decimal):
+        return None
+    record = _record("table", ((counter.text, count), (f"{split.text} loss", value)))
+    return replace(record, stamp=row.stamp, rank=row.rank)
 
 
 def _is_of_a_class(header: Template, row: Template) -> bool:

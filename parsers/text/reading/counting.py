@@ -41,6 +41,7 @@ _NOT_COUNTING = vocabulary(
 _OF_A_COUNTER = regex(r"(?:^|(?:end|loss|accuracy|results?|summary) )of $", re.IGNORECASE)
 _ROUNDS = vocabulary("round generation gen cycle")
 _OUTER_LOOPS = vocabulary("fold run trial seed gpu")
+_OF_A_CLOSING_SUMMARY = vocabulary("train_runtime train_samples_per_second")
 _UNNAMED_RANK = 1000
 
 
@@ -100,6 +101,8 @@ def sort_out(pairs: list[Pair]) -> Counting:
     _count_the_steps_of_all_episodes(counting, pairs)
     _doubt_closing_steps(counting, pairs)
     _try_the_frames(counting)
+    if _OF_A_CLOSING_SUMMARY.issubset(pair.name for pair in counting.others):
+        counting.step = None  # it is no further step
     return counting
 
 

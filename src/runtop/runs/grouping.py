@@ -133,8 +133,15 @@ def _rivals(one: Family, other: Family) -> bool:
         return True
     if one.is_console and other.is_console:
         are_copies = not (one.stem and other.stem) and kinship.simultaneous(one.losses, other.losses)
+        are_copies = are_copies or _are_two_handlers(one, other)
         return not are_copies and not attempts.are_launches(one, other)
     return not one.is_console and not other.is_console and bool(one.stores & other.stores)
+
+
+def _are_two_handlers(one: Family, other: Family) -> bool:
+    """A rerun would print as before, but only one of these has the time before each line."""
+    are_side_by_side = one.leader.origin.folder == other.leader.origin.folder and not (one.stem or other.stem)
+    return are_side_by_side and kinship.only_one_is_stamped(one.losses, other.losses)
 
 
 def _by_job_folder(families: list[Family]) -> dict[str, list[Family]]:

@@ -101,6 +101,12 @@ def simultaneous(ours: Iterable[Series], theirs: Iterable[Series]) -> bool:
     )
 
 
+def only_one_is_stamped(ours: Iterable[Series], theirs: Iterable[Series]) -> bool:
+    return any(
+        np.isnan(one.head.times[0]) != np.isnan(other.head.times[0]) for one, other in namesakes(ours, theirs)
+    )
+
+
 def namesakes(ours: Iterable[Series], theirs: Iterable[Series]) -> list[tuple[Series, Series]]:
     return [pair for pair in _pairs(ours, theirs) if series_key(pair[0].name) == series_key(pair[1].name)]
 

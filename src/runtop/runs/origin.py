@@ -8,6 +8,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from runtop.model.batch import Format
+from runtop.model.metric_files import folder_of_metrics, is_named_by_its_metric_alone
+from runtop.model.words import is_validation, words_of
 
 _CHECKPOINT_STATE = re.compile(
     r"(?:^|(?<=/))(?:(?:tmp-)?checkpoint[-_][^/]+|last-checkpoint)/(?=trainer_state\.json$)"
@@ -103,12 +105,24 @@ def _placed_document(origin: Origin, exists: Exists) -> Origin:
     location = origin.location
     if (own := _SAVED_MODEL_STATE.sub("", location)) != location and exists(own):
         return replace(origin, family=own)
+    if (within := folder_of_metrics(location)) and _is_a_frameworks(within[0], exists):
+        folder, metric = within
+        group = metric if metric.endswith("_grad") else posixpath.dirname(metric)  # a gradient's statistics
+        return replace(origin, family=folder, prefix=group and f"{group}/")
     name = posixpath.basename(location)
+    if is_named_by_its_metric_alone(name):
+        split = next((word for word in words_of(name) if is_validation(word)), "")
+        return replace(origin, family=f"{origin.folder}/loss", prefix=split and f"{split}/")
     if held_out := _VALIDATION_TABLE.fullmatch(name):
         for word in ("train", "training"):
             if exists(training := f"{origin.folder}/{held_out[1]}{word}{held_out[3]}"):
                 return replace(origin, family=training, prefix=f"{held_out[2]}/")
     return replace(origin, family=_CHECKPOINT_STATE.sub("", location))
+
+
+def _is_a_frameworks(folder: str, exists: Exists) -> bool:
+    """Anybody may keep several jobs' tables under `scalars`, but TorchRL has its `texts` beside it."""
+    return exists(f"{posixpath.dirname(folder)}/texts") or exists(f"{folder}/params.json")
 
 
 def _without_rank(location: str, exists: Exists) -> tuple[str, int | None]:

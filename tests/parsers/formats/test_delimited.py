@@ -499,3 +499,13 @@ def test_a_doubled_tab_shifts_no_column():
         "loss": [(0, 2.5), (1, 1.5), (2, 0.5)],
         "val_loss": [(0, 3.5), (1, 2.5), (2, 1.5)],
     }
+
+
+@pytest.mark.parametrize(
+    ("opening", "validations"),
+    [("", [[(2, 3.5), (3, 2.5)]]), ("0,,4.5\n", [[(0, 4.5), (2, 3.5)], [(0, 2.5)]])],
+)
+def test_an_evaluation_at_step_0_closes_a_run_that_did_not_open_with_one(opening, validations):
+    table = f"step,loss,val_loss\n{opening}1,2.5,\n2,1.5,\n2,,3.5\n3,0.5,\n0,,2.5\n"
+    runs = assert_any_split_agrees("m.csv", table.encode()).runs.values()
+    assert [run.series("val_loss") for run in runs] == validations

@@ -526,3 +526,14 @@ def test_lines_of_several_names_may_share_an_unnamed_count(length):
         list(range(length)),
         list(range(0, length, 5)),
     )
+
+
+def test_a_nested_bar_that_is_described_anew_while_full_begins_no_epoch():
+    redraws = [(1, 2.5), (2, 2.5), (2, 1.5), (3, 1.5), (3, 0.5)]
+    run = read(lines(*(bar(count, 3, label=f"Loss: {loss}: ") for count, loss in redraws))).run
+    assert run.series("Loss") == [(1, 2.5), (2, 1.5), (3, 0.5)]
+
+
+def test_the_iterations_of_a_nested_call_are_not_the_runs_total():
+    settings = ["'eval': EvalArgs(interval=6,", " " * 17 + "max_iters=100,"]
+    assert not read(lines(*settings, "step 1 loss 2.5", "step 2 loss 1.5")).run.total_steps

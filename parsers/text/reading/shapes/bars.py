@@ -42,6 +42,8 @@ _STEP_UNITS = regex(
     r"(?:^|/)(?:it|iter|iters|batch|batches|b|steps?|ba|epochs?|updates?|episodes?)(?:/|$)", re.I
 )
 _TRAINS = regex(r"\b(?:train|training|epoch|steps?|iter|iterations?|fit|finetun\w*|optimi\w*|ep)\b")
+# As `Train 3:` does, and `3|120|Loss: 0.5` with the step after it.
+_OPENS_WITH_ITS_EPOCH = pattern(r" *(?:Train +\x01:|\x01\|\x01\|[A-Za-z])")
 _NAMES_ITS_LOOP = regex(r"\w+ (?:epochs|batches)\b")
 _CHORES = regex(
     r"load|sav|sanity|predict|sampl|generat|process|token|map|cach|scan|prepar|extract|comput|split|infer"
@@ -115,6 +117,9 @@ def _read_bar(sketch: Sketch, prefix: Prefix, bar: re.Match[str]) -> list[Templa
 
     without_noise(sketch)
     described = _findings(sketch, 0, bar.start())
+    if described.pairs and _OPENS_WITH_ITS_EPOCH.match(sketch.text):
+        first = described.pairs[0]
+        first.name = f"{first.name} epoch".strip()
     label = " ".join(
         words_of(generic(" ".join([*(f"{p.lead} {p.name}" for p in described.pairs), described.trail])))
     )
@@ -197,6 +202,13 @@ SHAPE = Shape(
             "loss": 0.5,
             "it/s": 3,
             "val_loss": 0.7,
+        },
+        "Train     3:  50%|██ | 4/8 [00:01<00:01, 4.00it/s]": {"epoch": 3, "step": 4, "it/s": 4},
+        "2|19|Loss: 1.5:  50%|██ | 4/8 [00:01<00:01, 4.00it/s]": {
+            "epoch": 2,
+            "step": 4,
+            "Loss": 1.5,
+            "it/s": 4,
         },
         "loss 1.25: : 17it [00:04,  4.25it/s]": {"step": 17, "loss": 1.25, "it/s": 4.25},
         " 10%|█  | 1/10 [00:01<00:09, 1.00it/s]{'loss': 2.5}": {"step": 1, "it/s": 1, "loss": 2.5},

@@ -23,6 +23,8 @@ _CALL = pattern(
     r"(?:^|[\s\x00:=])(?!(?:Train|Val|Valid|Test|Dev|Eval|Tensor|\w{0,30}(?:Results?|Metrics|Stats))\()"
     r"(?:[A-Z][\w\x01]{2,60}|dict)\(\w[\w\x01]{0,60}="
 )
+# Under a call such as `EvalArgs(`, a `max_iters` is not the run's.
+_NESTED_ARGUMENT = pattern(r" {16,200}max_iters=<i>[,)]+\s*")
 _COMPARISON = pattern(r"[\w)\]] [=!]= [\w\x01]")
 _ASSIGNMENT = pattern(r"\s*[\w.\x01]{1,80} = (?!<d>, |\[<i>\] ?,)[^=]*[*(\[#]")
 # Libraries' chatter: scikit-learn's report, the COCO tools' timings, SciPy's sparse matrices, early stopping.
@@ -46,6 +48,8 @@ def read(sketch: Sketch, prefix: Prefix) -> list[Template]:
         template = replace(template, eta=eta)
     if template.is_counted and not template.fields and _AWAITS_ITS_VALUE.search(sketch.text[-30:]):
         template = replace(template, may_wrap=True)
+    if template.total is not None and _NESTED_ARGUMENT.fullmatch(sketch.original):
+        return [Template()]
     if _REPORT_ROW.fullmatch(sketch.text):
         template = replace(template, label="report")  # apart from a line that gives the same in full
     if is_setup and not (template.step and template.weight is Weight.STRONG and len(template.settings) < 3):

@@ -83,6 +83,7 @@ _LIST = regex(r"\[[^\]]*\]")
 # Of rows about the whole model.
 SUBJECTS = vocabulary("all train training trn val valid validation dev eval test tst mean total")
 _SPACED_UNITS = vocabulary("% ms s sec min MB GB MiB GiB dB")
+_ARROWS = vocabulary("▲ ▼ ↑ ↓ ⬆ ⬇")
 _MOST_COLUMNS = 200
 
 
@@ -212,6 +213,8 @@ def _cells(sketch: Sketch, pieces: list[re.Match[str]]) -> tuple[Cell, ...]:
             cells.append(Cell(value["unit"] or "", slot, total, value["number"] == DECIMAL, bay=bay))
         elif piece[0] in _SPACED_UNITS and cells and cells[-1].slot is not None and not cells[-1].text:
             cells[-1] = cells[-1]._replace(text=piece[0])
+        elif piece[0] in _ARROWS and cells and cells[-1].is_decimal and cells[-1].bay == bay:
+            continue
         elif piece[0] != "log":  # the second word of "No log"
             is_word = not _BLANK.fullmatch(piece[0])
             words += is_word
