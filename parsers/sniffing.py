@@ -3,12 +3,13 @@
 Each answer rests on a beginning that later bytes cannot change, so it is the same however the bytes arrive.
 """
 
+import os
 import re
 
 from msgspec import Struct
 
 from runtop.model.batch import Format, NotALogError, UnreadableError
-from runtop.model.metric_files import folder_of_metrics
+from runtop.model.metric_files import folder_and_metric
 from runtop.model.regex import regex
 from runtop.model.roles import OUTCOMES, role_of
 from runtop.parsers.delimited.cells import decoded, is_number, split
@@ -139,7 +140,8 @@ def _named_by_its_file(path: str, row: str) -> Layout | None:
     counters = ([], ["step"], ["epoch", "batch"])[len(re.findall(r"\d+", bare["counts"]))]
     counters = counters or ["step"] * bool(_SAVED_COUNT.match(row))
     numbers = range(len(counters) + 1, len(split(row.strip(), delimiter)) + 1)
-    if role_of(name) in _HEADERLESS_ROLES or (counters and len(numbers) == 1 and folder_of_metrics(path)):
+    is_one_of_many = counters and len(numbers) == 1 and folder_and_metric(path, os.path.exists)
+    if role_of(name) in _HEADERLESS_ROLES or is_one_of_many:
         layout = Layout([*counters, *_unnamed(numbers, name)], delimiter)
         layout.columns.company.give(layout.header[len(counters)], role_of(name) if counters else None)
         return layout

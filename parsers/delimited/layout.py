@@ -83,10 +83,10 @@ def spaced_layouts_for(header: str, row: str) -> list["Layout"]:
     return [Layout(names, below, cells)] if fits else []
 
 
-def _without_doubled_tabs(cells: Sequence[str], delimiter: str, width: int) -> Sequence[str]:
-    """If the row is too long, and fits without them."""
-    filled = [cell for cell in cells if cell.strip()]
-    return filled if delimiter == "\t" and len(filled) == width else cells
+def _doubled_tabs_in(row: Sequence[str], delimiter: str, width: int) -> list[int]:
+    """Where the empty cells are, if the row fits its header only without them."""
+    empty = [at for at, cell in enumerate(row) if not cell.strip()]
+    return empty if delimiter == "\t" and len(row) - len(empty) == width else []
 
 
 def _is_a_line_of_a_log(name: str, cell: str) -> bool:
@@ -105,7 +105,8 @@ class Layout:
         known_split: int | None = None,
     ) -> None:
         self.header = list(names)
-        first_row = _without_doubled_tabs(first_row, delimiter, len(names))
+        self._doubled_tabs = _doubled_tabs_in(first_row, delimiter, len(names))
+        first_row = [cell for at, cell in enumerate(first_row) if at not in self._doubled_tabs]
         self._names = frozenset(names) - {""}
         splits = (i for i, cell in enumerate(first_row[: len(names)]) if _A_SPLIT.fullmatch(cell.strip()))
         self.columns = Columns(names, next(splits, known_split), first_row[: len(names)])
@@ -125,6 +126,8 @@ class Layout:
     def read(self, line: str, complaints: list[Complaint]) -> Row | None:
         """The line's cells, None standing for an absent one; None if it is not a row."""
         cells = split(line, self.delimiter)
+        if self._doubled_tabs and _doubled_tabs_in(cells, self.delimiter, self.width) == self._doubled_tabs:
+            cells = [cell for cell in cells if cell.strip()]
         if len(cells) != self.width and not self._fit(cells, complaints):
             return None
         if self.is_plain and not self.columns.labels and "_" not in line:
@@ -220,9 +223,6 @@ class Layout:
             return True
         if not is_number(filled[0] if filled else ""):
             return False
-        cells[:] = _without_doubled_tabs(cells, self.delimiter, self.width)
-        if len(cells) == self.width:
-            return True
         numbers = sum(map(is_number, filled))
         if len(cells) < self.width <= _MOST_PADDING * len(cells) and numbers == len(filled):
             cells += [""] * (self.width - len(cells))

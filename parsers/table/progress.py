@@ -7,7 +7,7 @@ from collections.abc import Container
 import numpy as np
 
 from runtop.model.batch import Floats, Ints
-from runtop.model.words import is_validation
+from runtop.model.roles import role_of
 from runtop.parsers.limits import MAX_STEP
 from runtop.parsers.table.columns import Columns
 from runtop.parsers.table.rows import Rows
@@ -16,6 +16,8 @@ from runtop.parsers.table.tasks import Tasks
 
 Position = tuple[float, float]  # epoch and step as printed; NaN, which compares false, where there is none
 _NOWHERE: Position = (math.nan, math.nan)
+_ALIKE = 0.1
+_MOST_LONE_ROWS = 2  # in a row; after that the table has rather changed its habit
 
 
 class Progress:
@@ -28,11 +30,11 @@ class Progress:
     def __init__(self, earlier: "Progress | None" = None) -> None:
         """`earlier` is of the run before, in the same table."""
         self._stood_still = False  # two rows in a row had the same counters
-        self._must_rise: bool = earlier is not None and earlier._always_rose
+        self._lone_rows_left: int = earlier._lone_rows_to_follow if earlier else 0
         self._first = _NOWHERE
-        self._opened_with_an_evaluation = False
         self._previous = _NOWHERE
         self._latest: dict[SeriesKey, Position] = {}
+        self._values: dict[SeriesKey, float] = {}  # the latest
         self._highest = 0.0  # printed step
         self._base = 0.0  # steps in the epochs before this one
         self._bases: dict[float, float] = {}
@@ -46,8 +48,11 @@ class Progress:
         return bool(self._base or self._tasks.before or self._repeats.total())
 
     @property
-    def _always_rose(self) -> bool:
-        return not self._stood_still and (self._must_rise or self._rows > 2)
+    def _lone_rows_to_follow(self) -> int:
+        """How many launches of one row to believe in next, since this one had one row for each count."""
+        if self._stood_still:
+            return 0
+        return _MOST_LONE_ROWS if self._rows > 2 else max(0, self._lone_rows_left - 1)
 
     @property
     def count_of_earlier_tasks(self) -> float:
@@ -65,11 +70,11 @@ class Progress:
         epochs, steps = _filled(printed_epochs, self._previous[0]), _filled(printed_steps, self._previous[1])
         if not self._rows:
             self._first = epochs[0], steps[0]
-            self._opened_with_an_evaluation = _is_held_out(_leaders(series, [0], len(rows))[0])
-        steps = self._with_a_closing_evaluation_last(series, epochs, steps, printed_steps)
+        printed_steps[self._closing_rows(rows, series, epochs, steps)] = np.nan
+        steps = _filled(printed_steps, self._previous[1])
         bases = np.full(len(rows), self._base)
         highest = np.fmax.accumulate(np.concatenate([[self._highest], steps]))
-        end = self._end_of_a_lone_row(columns, rows, (epochs, steps), header_lines)
+        end = self._end_of_a_lone_row(columns, rows, series, (epochs, steps), header_lines)
         turns = [row for row in self._turns(epochs, steps, highest[:-1]) if row < end]
         for row, leader in zip(turns, _leaders(series, turns, len(rows)), strict=True):
             before = self._before(row, leader, epochs, steps)
@@ -94,6 +99,7 @@ class Progress:
                 if columns.step is None and columns.epoch is not None:
                     own = self._spread(cells.key, own)
                 self._latest[cells.key] = epochs[held[-1]], steps[held[-1]]
+                self._values[cells.key] = rows.values[cells.column, held[-1]]
             series_steps.append(own)
         if end:
             self._stood_still = self._stood_still or self._stands_still(epochs[:end], steps[:end])
@@ -103,22 +109,34 @@ class Progress:
                 self._note_tasks(rows.values[columns.task, :end], counts[:end], of_earlier_tasks[:end])
         return end, row_steps, series_steps
 
-    def _with_a_closing_evaluation_last(
-        self, series: list[Cells], epochs: Floats, steps: Floats, printed: Floats
-    ) -> Floats:
-        """It may be logged at step 0, though no launch opens with one."""
+    def _closing_rows(self, rows: Rows, series: list[Cells], epochs: Floats, steps: Floats) -> list[int]:
+        """A last evaluation may be logged at step 0. Unlike a new launch's, it is like the one before."""
         went_back = (steps == 0) & (np.diff(steps, prepend=self._previous[1]) < 0)
-        rows = [] if self._opened_with_an_evaluation else np.flatnonzero(went_back).tolist()
-        closing = [
-            row
-            for row, leader in zip(rows, _leaders(series, rows, len(steps)), strict=True)
-            if _is_held_out(leader) and self._before(row, leader, epochs, steps)[1] > 0
-        ]
-        printed[closing] = np.nan
-        return _filled(printed, self._previous[1]) if closing else steps
+        candidates = np.flatnonzero(went_back).tolist()
+        closing = []
+        for row, leader in zip(candidates, _leaders(series, candidates, len(rows)), strict=True):
+            if leader is None or role_of(leader.key[0]) != "val_loss":
+                continue
+            index = leader.rows.searchsorted(row)
+            before = (
+                rows.values[leader.column, leader.rows[index - 1]] if index else self._values.get(leader.key)
+            )
+            is_alike = before is not None and math.isclose(
+                rows.values[leader.column, row], before, rel_tol=_ALIKE
+            )
+            reached = steps[row - 1] if row else self._previous[1]
+            is_on_the_runs_clock = 2 * self._before(row, leader, epochs, steps)[1] > reached
+            if is_alike and is_on_the_runs_clock and not _trains_in(row, series):
+                closing.append(row)
+        return closing
 
     def _end_of_a_lone_row(
-        self, columns: Columns, rows: Rows, counts: tuple[Floats, Floats], header_lines: Container[int]
+        self,
+        columns: Columns,
+        rows: Rows,
+        series: list[Cells],
+        counts: tuple[Floats, Floats],
+        header_lines: Container[int],
     ) -> int:
         """Where the first count comes again after one row, under the header or against the table's habit."""
         second = 1 - self._rows
@@ -126,7 +144,10 @@ class Progress:
             return len(rows)
         is_headed = int(np.atleast_2d(rows.lines)[0, second]) - 1 in header_lines
         is_the_first_again = np.array_equal([each[second] for each in counts], self._first, equal_nan=True)
-        return second if (is_headed or self._must_rise) and is_the_first_again else len(rows)
+        (leader,) = _leaders(series, [second], len(rows))
+        repeats_a_series = not np.isnan(self._before(second, leader, *counts)).all()
+        is_unusual = self._lone_rows_left and repeats_a_series
+        return second if (is_headed or is_unusual) and is_the_first_again else len(rows)
 
     def _stands_still(self, epochs: Floats, steps: Floats) -> bool:
         epoch_change = np.diff(epochs, prepend=self._previous[0])
@@ -184,8 +205,9 @@ def _leaders(series: list[Cells], rows: list[int], count: int) -> list[Cells | N
     return [None if index < 0 else series[index] for index in leaders[rows].tolist()]
 
 
-def _is_held_out(cells: Cells | None) -> bool:
-    return cells is not None and is_validation(cells.key[0])
+def _trains_in(row: int, series: list[Cells]) -> bool:
+    losses = (cells.rows for cells in series if role_of(cells.key[0]) == "loss")
+    return any(row in own[own.searchsorted(row) :][:1] for own in losses)
 
 
 def _counter(rows: Rows, column: int | None) -> Floats:

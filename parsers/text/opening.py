@@ -14,7 +14,10 @@ _OF_A_LAUNCH = regex(
     r"\b(?:start|begin|launch|run|load|init|using|device|namespace|arg|config|param|hyperparam|nohup|python"
     r"|version|seed|creat|build|setting|session|fold|trial|experiment)|开始|加载|初始化"
 )
-_OF_A_LOOP = regex(r"\b(?:epoch|step|iter|iteration|batch|episode|round|eval\w*|valid\w*|test\w*|sav\w+)\b")
+_OF_A_LOOP = regex(
+    r"\b(?:epoch|step|iter|iteration|batch|episode|round|generation(?= \x01)"
+    r"|eval\w*|valid\w*|test\w*|sav\w+)\b"
+)
 _LINES_SEARCHED = 8
 _WORDS_SEARCHED = 6  # further along, a dump of settings names everything
 

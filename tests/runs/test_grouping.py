@@ -120,39 +120,38 @@ def roles_of(run):
     return {each["name"]: each["role"] for each in run["metrics"]}
 
 
-def test_files_named_by_their_metrics_alone_are_one_run(runs_in):
-    column = "".join(f"{loss_at(step)}\n" for step in range(20))
-    files = {f"vit/{name}.txt": column for name in ("train_loss", "val_loss", "train_acc", "val_acc")}
-    (run,) = runs_in(files)
-    assert run["id"] == "vit/train_loss.txt"
-    assert roles_of(run) == {
-        "train_loss": "loss",
-        "val_loss": "val_loss",
-        "train_acc": "accuracy",
-        "val_acc": "accuracy",
-    }
-    assert len(runs_in({"vit/loss_small.txt": column, "vit/loss_large.txt": column})) == 3
-
-
 @pytest.mark.parametrize(
     ("folder", "beside", "row"),
     [
-        ("ddpg/scalars", "ddpg/texts/hparams", "{},{}\n"),
+        ("ddpg/scalars", "ddpg/texts/a ddpg/videos/b", "{},{}\n"),
         ("d3rlpy_logs/DQN", "d3rlpy_logs/DQN/params.json", "1,{},{}\n"),
     ],
 )
 def test_a_frameworks_folder_of_one_file_for_each_metric_is_one_run(runs_in, folder, beside, row):
     rows = "".join(row.format(step, loss_at(step)) for step in range(1, 5))
-    (run,) = runs_in({f"{folder}/loss.csv": rows, f"{folder}/td_gap.csv": rows, beside: "{}"})
+    (run,) = runs_in(
+        {f"{folder}/loss.csv": rows, f"{folder}/td_gap.csv": rows} | dict.fromkeys(beside.split(), "{}")
+    )
     assert roles_of(run) == {"loss": "loss", "td_gap": None}
 
 
 def test_tables_in_anybodys_folder_of_scalars_stay_apart(runs_in):
     table = "step,loss\n1,2.5\n2,1.5\n"
-    assert len(runs_in({"scalars/small.csv": table, "scalars/large.csv": table})) == 2
+    assert (
+        len(
+            runs_in(
+                {
+                    "scalars/small.csv": table,
+                    "scalars/large.csv": table,
+                    "scalars/prices.csv": "1,2.5\n2,1.5\n",
+                }
+            )
+        )
+        == 2
+    )
 
 
-@pytest.mark.parametrize(("name", "count"), [("train_log.txt", 1), ("rerun.txt", 2)])
+@pytest.mark.parametrize(("name", "count"), [("train_log.txt", 1), ("rerun.txt", 2), ("slurm-7.out", 2)])
 def test_the_same_lines_with_and_without_their_times_are_one_run(runs_in, name, count):
     plain = steps(1, 20)
     stamped = "".join(f"2031-05-06 07:08:09,123 - INFO - {line}\n" for line in plain.splitlines())

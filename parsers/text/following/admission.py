@@ -68,6 +68,17 @@ def settings_at_the_head(held: list[Held], settings_reach: int) -> int:
     return len(held) - 1
 
 
+def is_its_opening(candidate: Stream, stream: Stream) -> bool:
+    """Whether it is the evaluation of `stream` once before training, in other words."""
+    if len(candidate.held) != 1 or candidate.held[0].step is not None or not stream.held:
+        return False
+    early, first = candidate.held[0].row, stream.held[0].row
+    if not (stream.key.is_evaluation and candidate.key.is_evaluation) or stream.held[0].step is None:
+        return False
+    is_uncounted = not (stream.key.counter or early.template.is_counted)
+    return is_uncounted and early.by_name().keys() == first.by_name().keys() and early.offset < first.offset
+
+
 def rises_of(stream: Stream) -> list[float]:
     counters = ((line.row, line.row.template.step or line.row.template.epoch) for line in stream.held)
     counts = [(row.count(counter), row.template.fields) for row, counter in counters if counter]

@@ -1,7 +1,9 @@
 """Lines in the same words that come in twos or threes at each step are of as many data sets or models."""
 
+import numpy as np
 from msgspec import Struct, field
 
+from runtop.model.words import TRAINING, vocabulary, words_of
 from runtop.parsers.text.following.line_roles import has_only_scores
 from runtop.parsers.text.following.recorder import Recorder
 from runtop.parsers.text.following.stream import Stream
@@ -9,6 +11,7 @@ from runtop.parsers.text.template import Row, Weight
 
 _MOST_AT_A_STEP = 4  # more are rather the batches of one evaluation
 _STEPS_TO_TELL = 3
+_OF_A_BATCH = TRAINING | vocabulary("batch minibatch step iter")
 
 
 class _Turns(Struct):
@@ -35,12 +38,16 @@ class _Turns(Struct):
         return most == 1 or newest > most or len(set(whole)) > 1
 
     @property
-    def alternate(self) -> bool:
-        """Evaluations that only come more often than the step does get better one after another."""
+    def has_several_sides(self) -> bool:
+        """One stays above the next. Those that only come more often than the step improve in a row."""
         *whole, newest = self.steps
         steps = [*whole, newest] if whole and len(newest) == len(whole[0]) else whole
-        values = [row.measures()[0] for rows in steps for row in rows]
-        return len(steps) > 1 and values not in (sorted(values), sorted(values, reverse=True))
+        if len(steps) < 2 or self.is_irregular:
+            return False
+        values = np.array([[row.measures()[0] for row in rows] for rows in steps])
+        with np.errstate(all="ignore"):
+            orders, changes = np.sign(np.diff(values)), np.diff(values.ravel())
+        return bool(orders.all() and (orders == orders[0]).all() and changes.min() < 0 < changes.max())
 
 
 class Alternation:
@@ -78,7 +85,7 @@ class Alternation:
 
     def _settle(self, stream: Stream) -> None:
         turns = self._in_doubt.pop(stream)
-        count = len(turns.steps[0]) if not turns.is_irregular and turns.alternate else 1
+        count = len(turns.steps[0]) if turns.has_several_sides else 1
         turns.sides = [stream, *(Stream.of(stream.key._replace(place=place)) for place in range(1, count))]
         for row, step, place in turns.held:
             self._recorder.add(turns.sides[place % count], row, step)
@@ -89,4 +96,5 @@ def _may_alternate(stream: Stream, row: Row) -> bool:
     """Several training losses at a step are rather those of its micro-batches."""
     key = stream.key
     is_a_result = has_only_scores(row.template) or (key.is_evaluation and stream.weight is Weight.STRONG)
-    return key.kind == "values" and not key.counter and is_a_result
+    is_of_a_batch = not _OF_A_BATCH.isdisjoint(words_of(f"{key.label} {key.opening}"))
+    return key.kind == "values" and is_a_result and not (key.counter or is_of_a_batch)

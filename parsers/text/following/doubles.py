@@ -37,7 +37,7 @@ class Doubles(Struct):
 
 
 def is_an_echo(stream: Stream, held: Held, pace: Pace) -> bool:
-    """Of its stream's last line."""
+    """Whether a line only repeats the last of its stream."""
     last, row, template = stream.last, held.row, held.row.template
     if last is None or not template.fields:
         return False

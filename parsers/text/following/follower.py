@@ -163,6 +163,8 @@ class Follower:
         if template.weight is Weight.STRONG and template.is_counted and run.pace.pacer is None:
             run.second_thoughts.keep_as_a_last_resort(row)
         elif template.is_evaluation and not template.fields:
+            if single_lines.dates_the_end_of_an_epoch(row, run.pace.epoch):
+                run.pace.note_epoch(row)
             self._announcements.note(row, run.pace)
         elif template.epoch:
             if single_lines.heads_an_epoch(template):

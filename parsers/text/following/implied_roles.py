@@ -37,6 +37,7 @@ _BESIDE_A_LOSS = (("ppl",), ("perp",), ("perplexity",), ("learn",))
 _OF_AN_EPISODE = vocabulary("value avg average mean")
 _OF_THE_LAST_EPISODES = regex(r"(?:avg|mean)[_( ]?\d+\)?", re.IGNORECASE)
 _SHORT_TRAINING, _SHORT_SPLITS = vocabulary("tr trn train l"), vocabulary("va vl te")
+_MICRO_AND_MACRO = ((("mic",), ("mac",)), (("micro",), ("macro",)))  # F-scores, if together
 _NOISE = 1.2
 _HIGHEST_SCORE = 100
 _HIGHEST_RATE = 0.1  # a learning rate may rise too
@@ -129,6 +130,9 @@ def _is_a_score(name: str, key: Key, template: Template, *, is_first: bool) -> b
     if words == ("correct",):
         return _is_a_share(name, template) or (len(names) == 1 and not is_first)
     if is_a_short_f_score(name) and are_f_scores(names):
+        return True
+    averages = {subject_of(other) for other in names}
+    if any(words in both and averages.issuperset(both) for both in _MICRO_AND_MACRO):
         return True
     # As in `accuracies: all 0.5, old 0.75`.
     is_under_a_score = role_of(key.label) == "accuracy" and not any(map(role_of, names))

@@ -38,6 +38,7 @@ class Odometer(Struct):
     base: float = 0  # the steps of the epochs before this one
     interval: float = 0
     spans_epochs: bool = False  # it was seen to go on counting as an epoch ended
+    epochs_outlasted: int = 0  # times that it rose past a heading
     stood_still: bool = False  # two lines in a row had the same counters
     bases: dict[float, float] = field(default_factory=dict)
 
@@ -87,6 +88,8 @@ class Odometer(Struct):
             self.stood_still |= now == last
             if now.counter > last.counter:
                 self.interval = now.counter - last.counter
+                is_midway = self.epochs_outlasted or last.counter * 2 < (last.total or 0)
+                self.epochs_outlasted += bool(is_midway) and self._epochs_since(now, last) > 0
                 self.spans_epochs |= self._outlasted_an_epoch(now, last)
         elif turn is Turn.NEXT_EPOCH:
             self._begin_epoch(now, last)
@@ -94,6 +97,7 @@ class Odometer(Struct):
             self.base = self.bases.get(
                 now.epoch, max(0, self.base + self._epochs_since(now, last) * (last.total or 0))
             )
+        self.epochs_outlasted *= turn is Turn.ONWARD
         self.last, self.base = now, min(self.base, MAX_STEP)
         return int(self.base + now.counter)
 
@@ -116,9 +120,8 @@ class Odometer(Struct):
     def _outlasted_an_epoch(self, now: Reading, last: Reading) -> bool:
         """A heading from another stream may come a little late, but not two epochs late."""
         epochs = self._epochs_since(now, last)
-        is_sure = (
-            now.has_own_epoch or not self.counts_batches or (epochs > 1 and self._is_the_same_bar(now, last))
-        )
+        is_two_late = self.epochs_outlasted > 1 or (epochs > 1 and self._is_the_same_bar(now, last))
+        is_sure = now.has_own_epoch or not self.counts_batches or is_two_late
         return epochs > 0 and is_sure and not self.base
 
     def _completed_a_pass(self, now: Reading, last: Reading) -> bool:

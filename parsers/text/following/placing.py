@@ -35,6 +35,7 @@ class Placer:
 
     @property
     def has_unrecorded_lines(self) -> bool:
+        """Also those that have their step, and so do not wait for the pacer."""
         return self.holds_lines or self._alternation.holds_lines
 
     def place(self, stream: Stream, held: Held) -> None:

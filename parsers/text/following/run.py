@@ -215,6 +215,9 @@ class Run:
         elif admission.is_admitted(stream, self.pace, self.recorder.names) or self._has_a_count_above(stream):
             self._hand_back_a_relaunch(stream)
             self._admit_counter_of(stream)
+            for other in list(self.streams.candidates.values()):
+                if admission.is_its_opening(other, stream):
+                    stream.held[:0] = self._withdraw(other)
             self.admit(stream)
         elif self.pace.pacer is None and stream.standing is Standing.CYCLE:
             self._admit_cycle(self.streams.cycles.completed_by(stream.key, held.row))

@@ -25,6 +25,12 @@ def is_a_heading_with_a_value(template: Template) -> bool:
     return is_slight and template.epoch is not None and heads_an_epoch(template)
 
 
+def dates_the_end_of_an_epoch(row: Row, epoch: float | None) -> bool:
+    """As `evaluating at step 500, epoch 1` does during epoch 0."""
+    step, own = row.template.step, row.template.epoch
+    return bool(step and step.name != BATCH and own and row.count(own) - 1 == epoch)
+
+
 def has_sane_counters(row: Row) -> bool:
     for counter in (row.template.step, row.template.epoch, row.template.episode):
         if counter and not (

@@ -137,7 +137,7 @@ def _under(header: Template, row: Template) -> Template | None:
 
 def _in_place_of_training(header: Template, row: Template) -> Template | None:
     """As `50  val 1.5  2s` is, under `iter  train_loss  tok/s`."""
-    if len(header.cells) < 2 or len(row.cells) < 3:
+    if not 3 <= len(row.cells) <= len(header.cells):
         return None
     (counter, column), (count, split, value) = header.cells[:2], row.cells[:3]
     is_in_its_place = split.slot is None and is_validation(split.text) and role_of(column.text) == "loss"

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from runtop.model.regex import regex
 from runtop.model.roles import role_of
-from runtop.model.words import vocabulary, words_of
+from runtop.model.words import is_training, is_validation, subject_of, vocabulary, words_of
 from runtop.parsers.counters import is_epoch, step_rank
 from runtop.parsers.text.reading.findings import Pair
 from runtop.parsers.text.reading.sketch import generic
@@ -30,6 +30,7 @@ def name_counters(pairs: list[Pair]) -> None:
     _name_the_total(pairs)
     _name_the_global_step(pairs)
     _drop_a_local_epoch(pairs)
+    _drop_the_lengths_of_both_splits(pairs)
 
 
 def _name_an_estimators_evaluation(pairs: list[Pair]) -> None:
@@ -71,7 +72,9 @@ def _name_a_step_before_its_value(pairs: list[Pair]) -> None:
 
 
 def _name_the_epoch(pairs: list[Pair]) -> None:
-    """The 3 of `Train: 3 [50/900]` and of `training: 3 batch 50`."""
+    """The 3 of `Train: 3 [50/900]`, of `training: 3 batch 50` and of `epoch train: 3`."""
+    if pairs and words_of(pairs[0].name) == ("epoch", "train") and not (pairs[0].is_decimal or pairs[0].unit):
+        pairs[0].name = "train epoch"
     if len(pairs) > 2 and pairs[0].name.lower() in ("train", "training") and not pairs[0].is_decimal:
         first, second = pairs[:2]
         is_bare = second.is_bracketed and second.total is not None and not second.name
@@ -135,3 +138,12 @@ def _drop_a_local_epoch(pairs: list[Pair]) -> None:
         and words_of(pairs[1].name) == ("local", "epoch")
     ):
         del pairs[1]
+
+
+def _drop_the_lengths_of_both_splits(pairs: list[Pair]) -> None:
+    """`train steps: 10 val steps: 2` says neither where the run is nor whose the values after it are."""
+    for at, (training, held_out) in enumerate(pairwise(pairs)):
+        are_lengths = subject_of(training.name) == subject_of(held_out.name) in (("steps",), ("batches",))
+        if are_lengths and is_training(training.name) and is_validation(held_out.name) and at:
+            del pairs[at : at + 2]
+            return

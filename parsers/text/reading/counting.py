@@ -10,7 +10,6 @@ from runtop.model.words import is_training, is_validation, vocabulary, words_of
 from runtop.parsers.counters import FOREIGN_STEP_NAMES, is_epoch, is_total_steps, step_rank
 from runtop.parsers.text.reading.counter_names import name_counters
 from runtop.parsers.text.reading.findings import Pair
-from runtop.parsers.text.reading.naming import is_a_bare_split
 from runtop.parsers.text.reading.sketch import DECIMAL, INTEGER, generic
 from runtop.parsers.text.template import BATCH, FRACTION, NUMBER, Counter
 
@@ -41,7 +40,7 @@ _NOT_COUNTING = vocabulary(
 _OF_A_COUNTER = regex(r"(?:^|(?:end|loss|accuracy|results?|summary) )of $", re.IGNORECASE)
 _ROUNDS = vocabulary("round generation gen cycle")
 _OUTER_LOOPS = vocabulary("fold run trial seed gpu")
-_OF_A_CLOSING_SUMMARY = vocabulary("train_runtime train_samples_per_second")
+_OF_A_CLOSING_SUMMARY = vocabulary("train_runtime train_samples_per_second total_flos")
 _UNNAMED_RANK = 1000
 
 
@@ -271,9 +270,6 @@ def _endings(name: str) -> list[tuple[str, str]]:
     endings = [("", name)]
     if qualified := re.fullmatch(r"(.+?) ?\((\w+)\)", name):
         return [(qualified[2], qualified[1])]
-    own, _, split = name.partition(" ")
-    if is_epoch(own) and is_a_bare_split(split):
-        return [(split, own)]
     parts = re.split(r"(?<=[ _/.])(?=.)", name.removeprefix("当前"))
     endings += [("", "".join(parts))] if name.startswith("当前") else []
     for cut in range(max(1, len(parts) - 3), len(parts)):

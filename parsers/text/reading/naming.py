@@ -181,7 +181,7 @@ def _scope_of_outcomes(names: list[str]) -> str:
     losses = [name for name in names if role_of(generic(name)) in ("loss", "val_loss")]
     opens_the_line = names and " " in names[0] and is_validation(names[0].split()[0])
     is_held_out = opens_the_line or (names and is_validation(names[0]) and all(map(is_validation, losses)))
-    is_held_out = is_held_out and not all("/" in name for name in names)  # each says whose it is
+    is_held_out = is_held_out and names[0].partition("/")[2] not in names  # test/reward, and then reward
     return scope_in(names[0]) if is_held_out and not any(map(is_training, names)) else ""
 
 

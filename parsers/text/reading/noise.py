@@ -78,7 +78,7 @@ def without_noise(sketch: Sketch) -> None:
             sketch.rub_out(found.end("name"), found.end(), " ")
     sketch.rub_out_all(_FILLER, " ")
     sketch.rub_out_all(_BEFORE_A_COUNT, ":")
-    if sketch.text.count(" - \x02") > 1 and len(_DASH_BEFORE_A_VALUE.findall(sketch.text)) > 1:
+    if sketch.text.count(" - \x02") > 1 and sketch.text.rstrip().endswith(" - \x02"):
         sketch.rub_out_all(_DASH_BEFORE_A_VALUE, ":")
     if _NAMES_AND_VALUES_IN_A_ROW.fullmatch(sketch.text):
         sketch.rub_out_all(_AFTER_A_NAME, "=")

@@ -52,7 +52,8 @@ QUALIFIER = pattern(  # the (ms) of `time (ms): 5`
 NUMBER_VALUE = pattern(r"[\[({\"'$~≈ ]*\+?<n>")
 WORD_VALUE = pattern(
     r"(?:True|False|None|true|false|null|[nN]/[aA])\b|\"[^\"]{0,200}\"|'[^']{0,200}'"
-    r"|(?<==)(?![\w-]{1,40}[:=] ?<d>)[^\s,;|()\[\]{}]+|\[[^\[\]]{0,200}\]|[~.]{0,2}/\S+"
+    r"|(?<==)(?![\w-]{1,40}[:=] ?<d>)[^\s,;|()\[\]{}]+|\[(?!\('\w{1,60}', <n>)[^\[\]]{0,200}\]|[~.]{0,2}/\S+"
+    r"|(?<=[a-z]:)[\w./-]{1,200}(?= (?:step|epoch|episode):<i>)"
 )
 
 # After a number.

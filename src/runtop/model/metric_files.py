@@ -1,25 +1,18 @@
-"""Files that hold one metric each, and are named after it."""
+"""Folders in which a framework writes one file for each metric."""
 
 import posixpath
+from collections.abc import Callable
 
 from runtop.model.regex import regex
-from runtop.model.roles import role_of
-from runtop.model.words import subject_of, vocabulary
 
-# TorchRL's and d3rlpy's.
-_IN_A_FOLDER_OF_METRICS = regex(r"((?:.*/)?(?:scalars(?=/)|d3rlpy_logs/[^/]+))/(.+)\.csv")
-_PLAIN_WORDS = vocabulary(
-    "loss losses acc accuracy accuracies lr reward rewards avg mean epoch step history list log values"
-)
+_TORCHRL = regex(r"((?:.*/)?scalars)/(.+)\.csv")
+_D3RLPY = regex(r"((?:.*/)?d3rlpy_logs/[^/]+)/([^/]+)\.csv")
 
 
-def folder_of_metrics(path: str) -> tuple[str, str] | None:
-    """The folder and the name within it, where a framework writes such a file for every metric."""
-    found = _IN_A_FOLDER_OF_METRICS.fullmatch(path)
+def folder_and_metric(path: str, exists: Callable[[str], bool]) -> tuple[str, str] | None:
+    if found := _TORCHRL.fullmatch(path):
+        # Anybody may keep several jobs' tables under `scalars`.
+        beside = (posixpath.join(posixpath.dirname(found[1]), name) for name in ("texts", "videos"))
+        return (found[1], found[2]) if all(map(exists, beside)) else None
+    found = _D3RLPY.fullmatch(path)
     return (found[1], found[2]) if found else None
-
-
-def is_named_by_its_metric_alone(path: str) -> bool:
-    """As `val_acc.txt` is, while `loss_resnet.txt` may be one of several jobs'."""
-    stem = posixpath.splitext(posixpath.basename(path))[0]
-    return role_of(stem) is not None and _PLAIN_WORDS.issuperset(subject_of(stem))

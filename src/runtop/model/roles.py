@@ -51,9 +51,7 @@ _SCORE_PHRASE = regex(
     r"|c index|r squared|(?:micro|macro) f|[sev] measure|g mean|mean iu|si snr|chr f)\b"
 )
 # Scores only where nothing but a split or an average stands beside them.
-_SHORT_SCORES = vocabulary(
-    "sr spl spe mpa miu nds pq oks cmc nse kge ami corr correlation elo mic mac micro macro"
-)
+_SHORT_SCORES = vocabulary("sr spl spe mpa miu nds pq oks cmc nse kge ami corr correlation elo")
 _OF_ANY_SCORE = HELD_OUT | TRAINING | vocabulary("avg average mean")
 _RETRIEVAL = regex(
     r"(?<![a-z])(?:[RPHNMF]@|Rank[-_@]?|Hits?[@_]?|HR[@_]|Pre?@)\d|^(?-i:HR)$|^hit$|R²|(?-i:\bBLUE\b)",

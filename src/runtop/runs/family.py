@@ -132,7 +132,6 @@ def _leading_first(track: Track) -> tuple[object, ...]:
         origin.attempt,
         bool(origin.prefix),
         not track.series,
-        not track.losses,
         origin.location,
     )
 

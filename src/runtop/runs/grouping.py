@@ -140,7 +140,9 @@ def _rivals(one: Family, other: Family) -> bool:
 
 def _are_two_handlers(one: Family, other: Family) -> bool:
     """A rerun would print as before, but only one of these has the time before each line."""
-    are_side_by_side = one.leader.origin.folder == other.leader.origin.folder and not (one.stem or other.stem)
+    ours, theirs = one.leader.origin, other.leader.origin
+    are_generic = all(names.is_generic(posixpath.basename(each.location)) for each in (ours, theirs))
+    are_side_by_side = ours.folder == theirs.folder and are_generic
     return are_side_by_side and kinship.only_one_is_stamped(one.losses, other.losses)
 
 

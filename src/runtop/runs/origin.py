@@ -8,8 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from runtop.model.batch import Format
-from runtop.model.metric_files import folder_of_metrics, is_named_by_its_metric_alone
-from runtop.model.words import is_validation, words_of
+from runtop.model.metric_files import folder_and_metric
 
 _CHECKPOINT_STATE = re.compile(
     r"(?:^|(?<=/))(?:(?:tmp-)?checkpoint[-_][^/]+|last-checkpoint)/(?=trainer_state\.json$)"
@@ -30,10 +29,10 @@ _ERROR_STREAM = re.compile(r"(?<![a-z])(std)?err(?:or)?(?=(?:\.(?:log|txt)|[-_.]
 _OUTPUT_STREAM = re.compile(r"(?<![a-z])(std)?out(?:put)?(?=(?:\.(?:log|txt)|[-_.]\d+(?:\.\w+)?)?$)")
 _PBS_STREAM = re.compile(r"\.([oe])(\d+(?:[-.]\d+)?)$")
 _ERROR_FOLDER = re.compile(r"err(?:or)?(?=s?$)")
-_VALIDATION_TABLE = re.compile(r"((?:.*[-_])??)(validation|valid|val|eval|test|dev)((?:[-_].*)?\.[ct]sv)")
+_HELD_OUT = ("validation", "valid", "val", "eval", "test", "dev")
+_VALIDATION_TABLE = re.compile(rf"((?:.*[-_])??)({'|'.join(_HELD_OUT)})((?:[-_].*)?\.[ct]sv)")
 _CATBOOST_COPY = re.compile(r"(.*)/(learn|test\d*)(?:_error\.tsv|/events\.out\.tfevents)")
 _HPARAMS_FOLDER = re.compile(r"\d{10}\.\d+")
-_VALIDATION_FOLDERS = ("validation", "valid", "val", "eval", "test", "dev")
 
 Exists = Callable[[str], bool]
 
@@ -94,9 +93,9 @@ def _placed_events(origin: Origin, exists: Exists) -> Origin:
     parent, name = posixpath.split(origin.folder)
     if _HPARAMS_FOLDER.fullmatch(name):
         return replace(origin, family=parent)
-    if name in _VALIDATION_FOLDERS and exists(f"{parent}/train"):
+    if name in _HELD_OUT and exists(f"{parent}/train"):
         return replace(origin, family=parent, prefix=f"{name}/")
-    if name == "train" and any(exists(f"{parent}/{sibling}") for sibling in _VALIDATION_FOLDERS):
+    if name == "train" and any(exists(f"{parent}/{sibling}") for sibling in _HELD_OUT):
         return replace(origin, family=parent)
     return replace(origin, family=origin.folder)
 
@@ -105,24 +104,16 @@ def _placed_document(origin: Origin, exists: Exists) -> Origin:
     location = origin.location
     if (own := _SAVED_MODEL_STATE.sub("", location)) != location and exists(own):
         return replace(origin, family=own)
-    if (within := folder_of_metrics(location)) and _is_a_frameworks(within[0], exists):
+    if within := folder_and_metric(location, exists):
         folder, metric = within
         group = metric if metric.endswith("_grad") else posixpath.dirname(metric)  # a gradient's statistics
         return replace(origin, family=folder, prefix=group and f"{group}/")
     name = posixpath.basename(location)
-    if is_named_by_its_metric_alone(name):
-        split = next((word for word in words_of(name) if is_validation(word)), "")
-        return replace(origin, family=f"{origin.folder}/loss", prefix=split and f"{split}/")
     if held_out := _VALIDATION_TABLE.fullmatch(name):
         for word in ("train", "training"):
             if exists(training := f"{origin.folder}/{held_out[1]}{word}{held_out[3]}"):
                 return replace(origin, family=training, prefix=f"{held_out[2]}/")
     return replace(origin, family=_CHECKPOINT_STATE.sub("", location))
-
-
-def _is_a_frameworks(folder: str, exists: Exists) -> bool:
-    """Anybody may keep several jobs' tables under `scalars`, but TorchRL has its `texts` beside it."""
-    return exists(f"{posixpath.dirname(folder)}/texts") or exists(f"{folder}/params.json")
 
 
 def _without_rank(location: str, exists: Exists) -> tuple[str, int | None]:

@@ -485,7 +485,8 @@ def test_a_header_above_each_splits_row_begins_no_run():
 
 
 @pytest.mark.parametrize(
-    ("epochs", "lengths"), [("1231123", [3, 1, 3]), ("12311123", [3, 1, 1, 3]), ("1122331122", [6, 4])]
+    ("epochs", "lengths"),
+    [("1231123", [3, 1, 3]), ("12311123", [3, 1, 1, 3]), ("1122331122", [6, 4]), ("123111112", [3, 1, 1, 4])],
 )
 def test_a_first_count_that_comes_twice_is_two_launches_where_each_has_had_one_row(epochs, lengths):
     table = "epoch,loss\n" + "".join(f"{epoch},1.5\n" for epoch in epochs)
@@ -502,10 +503,24 @@ def test_a_doubled_tab_shifts_no_column():
 
 
 @pytest.mark.parametrize(
-    ("opening", "validations"),
-    [("", [[(2, 3.5), (3, 2.5)]]), ("0,,4.5\n", [[(0, 4.5), (2, 3.5)], [(0, 2.5)]])],
+    ("last", "validations"),
+    [
+        ("0,,3.25", [[(2, 3.5), (3, 3.25)]]),
+        ("0,,9.5", [[(2, 3.5)], [(0, 9.5)]]),
+        ("0,2.5,3.25", [[(2, 3.5)], [(0, 3.25)]]),
+    ],
 )
-def test_an_evaluation_at_step_0_closes_a_run_that_did_not_open_with_one(opening, validations):
-    table = f"step,loss,val_loss\n{opening}1,2.5,\n2,1.5,\n2,,3.5\n3,0.5,\n0,,2.5\n"
+def test_an_evaluation_at_step_0_that_is_like_the_last_closes_its_run(last, validations):
+    table = f"step,loss,val_loss\n1,2.5,\n2,1.5,\n2,,3.5\n3,0.5,\n{last}\n"
     runs = assert_any_split_agrees("m.csv", table.encode()).runs.values()
     assert [run.series("val_loss") for run in runs] == validations
+
+
+def test_a_relaunch_may_have_an_evaluations_row_where_the_launch_before_had_none():
+    table = "step,loss,val_loss\n0,2.5,\n1,1.5,\n2,0.5,\n0,2.5,\n0,,3.5\n1,1.5,\n"
+    assert len(assert_any_split_agrees("m.csv", table.encode()).runs) == 2
+
+
+def test_a_row_with_an_empty_cell_and_one_too_many_is_not_shifted():
+    table = "epoch\tloss\tval_loss\n0\t2.5\t3.5\n1\t\t2.5\t0.01\n2\t0.5\t1.5\n"
+    assert assert_any_split_agrees("loss.tsv", table.encode()).run.series("loss") == [(0, 2.5), (2, 0.5)]

@@ -251,7 +251,6 @@ def test_slips_of_the_keyboard(name, role):
                 "devf1",
                 "R-squared",
                 "识别率",
-                "val_mic",
             ],
         ),
         ("loss", ["errD", "crossentropyloss", "costo", "ロス"]),
@@ -369,3 +368,9 @@ def test_a_short_name_has_its_role_from_its_line(line, name, role):
     log = "".join(f"{line.format(n, 9 - n)}\n" for n in range(1, 8))
     (batch,) = merged(TextParser(Config()).feed(log.encode()))
     assert {points.metric: points.role for points in batch.points}[name] == role
+
+
+@pytest.mark.parametrize(("other", "role"), [("macro", "accuracy"), ("size", None)])
+def test_micro_is_a_score_only_beside_macro(other, role):
+    log = [f"step {n} loss 0.5 micro 0.75 {other} 0.25" for n in (1, 2)]
+    assert roles_in(log).get("micro") == role

@@ -519,3 +519,11 @@ def test_a_line_under_the_next_launchs_idle_bar_is_that_launchs():
         [2.1, 2.2, 2.3, 2.4],
         [7.1, 7.2, 7.3, 7.4],
     ]
+
+
+def test_the_heading_of_a_generation_opens_no_run():
+    def generation(n):
+        return [f"** Running generation {n} **", f"Mean fitness: 2.{n}5", f"Best fitness: 3.{n}5 - id {n}"]
+
+    run = read(lines(*(text for n in range(9) for text in generation(n)))).run
+    assert len(run.series("Best fitness")) == 9

@@ -79,8 +79,10 @@ def test_two_results_at_each_step_are_two_series(steps, name):
         [(0.5, 0.2), (0.3,), (0.5, 0.4), (0.7, 0.2)],
         [(0.5,), (0.3, 0.2), (0.5, 0.4), (0.7, 0.2)],
         [(0.5, 0.2, 0.6, 0.3, 0.4)] * 4,
+        [(0.5, 0.5), (0.4, 0.4), (0.6, 0.6), (0.7, 0.7)],
+        [(0.5, 0.2), (0.3, 0.4), (0.6, 0.5), (0.7, 0.2)],
     ],
-    ids=["one after another", "irregular", "alone at first", "batches"],
+    ids=["one after another", "irregular", "alone at first", "batches", "ranks", "noise"],
 )
 def test_other_results_at_one_step_stay_one_series_in_their_order(scores):
     expected = [(step, score) for step, each in enumerate(scores, 1) for score in each]
@@ -89,9 +91,9 @@ def test_other_results_at_one_step_stay_one_series_in_their_order(scores):
     assert series["acc"] == expected
 
 
-def test_the_losses_of_micro_batches_stay_one_series():
-    series = series_of(*evaluated(*[(2.5, 1.5)] * 5, name="micro loss"))
-    assert len(series["micro loss"]) == 10
+@pytest.mark.parametrize("name", ["micro loss", "val batch loss", "train accuracy"])
+def test_the_values_of_batches_stay_one_series(name):
+    assert len(series_of(*evaluated(*[(2.5, 1.5)] * 5, name=name))[name]) == 10
 
 
 def test_results_that_wait_for_their_habit_show_meanwhile():

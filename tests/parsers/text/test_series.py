@@ -696,17 +696,29 @@ def test_an_error_that_only_the_best_models_lines_give_is_a_series():
 
 
 def test_an_evaluations_row_may_stand_among_trainings_in_a_table():
-    log = ["iter   train_loss   tok/s", "1    val 5.5    1.03s", "2    4.5 ▼   2,867", "4    4.75 ▲   2,900"]
+    log = [
+        "iter   train_loss   tok/s   tokens",
+        "1    val 5.5    1.03s",
+        "2    4.5 ▼   2,867   10",
+        "4    4.75 ▲   2,900   20",
+    ]
     assert series_of(*log, "4    val 5.25    0.04s") == {
         "val loss": [(1, 5.5), (4, 5.25)],
         "train_loss": [(2, 4.5), (4, 4.75)],
         "tok/s": [(2, 2867), (4, 2900)],
+        "tokens": [(2, 10), (4, 20)],
     }
 
 
 def test_a_closing_summary_with_the_last_step_gives_facts():
     log = [f'{{"loss": 0.{n}5, "global_step": {n}}}' for n in (1, 2)]
-    closing = '{"train_runtime": 2.5, "train_samples_per_second": 55.5, "train_loss": 0.2, "global_step": 2}'
+    closing = '{"train_runtime": 2.5, "train_samples_per_second": 5.5, "total_flos": 9.5, "global_step": 2}'
     run = read(lines(*log, closing)).run
     assert list(run.all_series) == ["loss"]
     assert run.facts["train_runtime"] == 2.5
+
+
+def test_an_evaluation_before_training_in_other_words_is_its_series_first_point():
+    log = (text for n in (1, 2, 3) for text in (f"step {n}0 loss 0.{n}5", f"Epoch {n}: test_reward: {n}.5"))
+    series = series_of("Initial check: test_reward: 0.25", *log)
+    assert series["test_reward"] == [(0, 0.25), (10, 1.5), (20, 2.5), (30, 3.5)]

@@ -537,3 +537,14 @@ def test_a_nested_bar_that_is_described_anew_while_full_begins_no_epoch():
 def test_the_iterations_of_a_nested_call_are_not_the_runs_total():
     settings = ["'eval': EvalArgs(interval=6,", " " * 17 + "max_iters=100,"]
     assert not read(lines(*settings, "step 1 loss 2.5", "step 2 loss 1.5")).run.total_steps
+
+
+@pytest.mark.parametrize(
+    "heading", ["* Epoch ({epoch}/8)", "Running evaluation for step: {step}, epoch: {epoch}"]
+)
+def test_a_count_that_outlasts_two_epochs_is_of_the_whole_run(heading):
+    log = ["epochs: 8", "Epoch 0"]
+    for epoch in (1, 2, 3):
+        log += [bar(epoch * 10 - back, 80, ", loss=0.5") for back in (5, 0)]
+        log.append(heading.format(epoch=epoch, step=epoch * 10))
+    assert read(lines(*log)).run.total_steps == 80

@@ -42,8 +42,7 @@ _STEP_UNITS = regex(
     r"(?:^|/)(?:it|iter|iters|batch|batches|b|steps?|ba|epochs?|updates?|episodes?)(?:/|$)", re.I
 )
 _TRAINS = regex(r"\b(?:train|training|epoch|steps?|iter|iterations?|fit|finetun\w*|optimi\w*|ep)\b")
-# As `Train 3:` does, and `3|120|Loss: 0.5` with the step after it.
-_OPENS_WITH_ITS_EPOCH = pattern(r" *(?:Train +\x01:|\x01\|\x01\|[A-Za-z])")
+_OPENS_WITH_ITS_EPOCH = pattern(r" *\x01\|\x01\|[A-Za-z]")  # and its step, as `3|120|Loss: 0.5` does
 _NAMES_ITS_LOOP = regex(r"\w+ (?:epochs|batches)\b")
 _CHORES = regex(
     r"load|sav|sanity|predict|sampl|generat|process|token|map|cach|scan|prepar|extract|comput|split|infer"
@@ -118,8 +117,7 @@ def _read_bar(sketch: Sketch, prefix: Prefix, bar: re.Match[str]) -> list[Templa
     without_noise(sketch)
     described = _findings(sketch, 0, bar.start())
     if described.pairs and _OPENS_WITH_ITS_EPOCH.match(sketch.text):
-        first = described.pairs[0]
-        first.name = f"{first.name} epoch".strip()
+        described.pairs[0].name = "epoch"
     label = " ".join(
         words_of(generic(" ".join([*(f"{p.lead} {p.name}" for p in described.pairs), described.trail])))
     )
@@ -203,7 +201,6 @@ SHAPE = Shape(
             "it/s": 3,
             "val_loss": 0.7,
         },
-        "Train     3:  50%|██ | 4/8 [00:01<00:01, 4.00it/s]": {"epoch": 3, "step": 4, "it/s": 4},
         "2|19|Loss: 1.5:  50%|██ | 4/8 [00:01<00:01, 4.00it/s]": {
             "epoch": 2,
             "step": 4,

@@ -382,5 +382,11 @@ SAMPLES: dict[str, dict[str, float]] = {
     "error rate on the dev set = 12.5": {"dev error rate": 12.5},
     "box loss / mask loss: 2.5 1.5 0.5 0.25": {"box loss": 2.5},
     "Norm: 9.5, NNZs: 20, loss: 1.5": {"weight norm": 9.5, "NNZs": 20, "loss": 1.5},
+    "Epoch 1 - 2.5 loss - 0.25 accuracy": {"epoch": 1, "loss": 2.5, "accuracy": 0.25},
+    "[NeMo I 2031-05-06 07:08:09 callbacks:199] step 4 loss 0.5": {"step": 4, "loss": 0.5},
+    "INFO [fit.py:52 -    train_net()] 5, train_loss=1.5": {"step": 5, "train_loss": 1.5},
+    "Epoch: 1/9 Train steps: 10 Val steps: 2 loss: 1.5": {"epoch": 1, "loss": 1.5},
+    "outdir:results step:10 episode:0 R:9.5": {"step": 10, "R": 9.5},
+    "statistics:[('average_q', 1.5), ('average_loss', 0.75)]": {"average_q": 1.5, "average_loss": 0.75},
     "step 9 bucket 1 perplexity 4.5": {"step": 9, "perplexity (bucket 1)": 4.5},
 }
