@@ -105,7 +105,8 @@ class Layout:
         known_split: int | None = None,
     ) -> None:
         self.header = list(names)
-        self._doubled_tabs = _doubled_tabs_in(first_row, delimiter, len(names))
+        # Where a missing value is written `_`, an empty cell is none.
+        self._doubled_tabs = _doubled_tabs_in(first_row, delimiter, len(names)) if "_" in first_row else []
         first_row = [cell for at, cell in enumerate(first_row) if at not in self._doubled_tabs]
         self._names = frozenset(names) - {""}
         splits = (i for i, cell in enumerate(first_row[: len(names)]) if _A_SPLIT.fullmatch(cell.strip()))

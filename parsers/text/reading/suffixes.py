@@ -146,7 +146,7 @@ class Suffixes:
     def _names_the_next(self, name: re.Match[str], pair: Pair) -> bool:
         """In `0.5 acc 0.9 loss` each name follows its value, but not in `0.5 acc 0.9`."""
         first_word = name[1].partition(" ")[0]
-        is_an_opening = scope_in(first_word) or (first_word.istitle() and not first_word.endswith("s"))
+        is_an_opening = scope_in(first_word) or first_word in ("Last", "Mean", "Average", "Current")
         opens_a_name = is_an_opening and tokens.THEN_AN_OUTCOME.match(self._text, name.end())
         if opens_a_name and not pair.is_decimal:
             return True  # 3 Train accuracy: 0.5

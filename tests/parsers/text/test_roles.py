@@ -372,5 +372,5 @@ def test_a_short_name_has_its_role_from_its_line(line, name, role):
 
 @pytest.mark.parametrize(("other", "role"), [("macro", "accuracy"), ("size", None)])
 def test_micro_is_a_score_only_beside_macro(other, role):
-    log = [f"step {n} loss 0.5 micro 0.75 {other} 0.25" for n in (1, 2)]
+    log = "".join(f"step {n} loss 0.5 micro 0.75 {other} 0.25\n" for n in (1, 2))
     assert roles_in(log).get("micro") == role

@@ -10,7 +10,7 @@ from runtop.model.roles import role_of
 from runtop.parsers.counters import is_a_counter
 from runtop.parsers.text.reading.findings import Findings, Pair
 from runtop.parsers.text.reading.meaning import template_of
-from runtop.parsers.text.reading.naming import is_outcome
+from runtop.parsers.text.reading.naming import is_outcome, scope_in
 from runtop.parsers.text.reading.noise import without_noise
 from runtop.parsers.text.reading.pairs import commas_at, find_pairs
 from runtop.parsers.text.reading.prefixes import Prefix
@@ -79,7 +79,7 @@ def _name_after_their_heading(inside: Findings, before: Findings) -> None:
             pair.name = pair.name if is_outcome(pair.name) else f"{pair.name} loss"
     elif " " not in heading and role_of(generic(heading)) == "accuracy" and not before.pairs:
         are_kinds = all(pair.is_decimal and pair.name.isidentifier() for pair in inside.pairs)
-        if are_kinds and not any(is_outcome(pair.name) for pair in inside.pairs):
+        if are_kinds and not any(is_outcome(pair.name) or scope_in(pair.name) for pair in inside.pairs):
             for pair in inside.pairs:
                 pair.name = f"{heading}/{pair.name}"
 
