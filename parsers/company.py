@@ -41,8 +41,11 @@ def stand_in_of(name: str) -> str:
     return words[-1].replace("perplexity", "ppl") if can_stand_in else ""
 
 
-def is_held_out_by_its_initial(name: str, names: Iterable[str]) -> bool:
-    """`V loss` is beside `T loss`. Elsewhere it is a critic's."""
+def is_held_out_by_its_initial(name: str, names: Sequence[str]) -> bool:
+    """`V loss` is beside `T loss`, or where several values have a `v_` twin. Elsewhere it is a critic's."""
+    twins = {other for other in names if other.startswith("v_") and other[2:] in names}
+    if name in twins and len(twins) > 2:
+        return True
     words = words_of(name)
     stem = [word for word in words if word != "v"]
     kin = [other for other in map(words_of, names) if [word for word in other if len(word) > 1] == stem]

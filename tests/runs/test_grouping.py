@@ -156,3 +156,9 @@ def test_the_same_lines_with_and_without_their_times_are_one_run(runs_in, name, 
     plain = steps(1, 20)
     stamped = "".join(f"2031-05-06 07:08:09,123 - INFO - {line}\n" for line in plain.splitlines())
     assert len(runs_in({"log.txt": stamped, name: plain})) == count
+
+
+@pytest.mark.parametrize(("name", "role"), [("validations.txt", "val_loss"), ("test.log", "loss")])
+def test_the_loss_in_a_log_of_validations_is_held_out(runs_in, name, role):
+    (run,) = runs_in({name: "Steps: 20\tloss: 2.5\nSteps: 40\tloss: 1.5\n"})
+    assert roles_of(run) == {"loss": role}

@@ -8,7 +8,7 @@ from runtop.model.batch import Batch, Format, Points
 from runtop.model.config import Config, MetricSetting
 from runtop.model.kinds import Role
 from runtop.model.roles import role_of
-from runtop.model.words import is_validation
+from runtop.model.words import is_training, is_validation
 from runtop.runs.origin import Exists, Origin, placed, scalars_group
 
 MOST_METRICS = 5000
@@ -71,7 +71,9 @@ class Labeller:
             return None
         name = setting.rename or name
         if setting.role is None:
-            return name, points.role or role_of(name, points.unit)
+            role = points.role or role_of(name, points.unit)
+            is_held_out = role == "loss" and self.origin.is_named_for_validation and not is_training(name)
+            return name, "val_loss" if is_held_out else role
         self.with_set_roles.add(name)
         if setting.role == "loss":
             self.chosen_loss = self.chosen_loss or name

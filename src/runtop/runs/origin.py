@@ -31,6 +31,7 @@ _PBS_STREAM = re.compile(r"\.([oe])(\d+(?:[-.]\d+)?)$")
 _ERROR_FOLDER = re.compile(r"err(?:or)?(?=s?$)")
 _HELD_OUT = ("validation", "valid", "val", "eval", "test", "dev")
 _VALIDATION_TABLE = re.compile(rf"((?:.*[-_])??)({'|'.join(_HELD_OUT)})((?:[-_].*)?\.[ct]sv)")
+_VALIDATION_LOG = re.compile(r"val(?:id|idations?)?(?:[-_]logs?)?\.(?:txt|log)")
 _CATBOOST_COPY = re.compile(r"(.*)/(learn|test\d*)(?:_error\.tsv|/events\.out\.tfevents)")
 _HPARAMS_FOLDER = re.compile(r"\d{10}\.\d+")
 
@@ -47,6 +48,11 @@ class Origin(Struct, frozen=True):
     attempt: int = 0
     is_error_stream: bool = False
     prefix: str = ""  # for its metrics' names
+
+    @property
+    def is_named_for_validation(self) -> bool:
+        """`test.log` and `eval.log` may as well be of a training."""
+        return _VALIDATION_LOG.fullmatch(posixpath.basename(self.location)) is not None
 
     @property
     def folder(self) -> str:

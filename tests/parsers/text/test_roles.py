@@ -374,3 +374,9 @@ def test_a_short_name_has_its_role_from_its_line(line, name, role):
 def test_micro_is_a_score_only_beside_macro(other, role):
     log = "".join(f"step {n} loss 0.5 micro 0.75 {other} 0.25\n" for n in (1, 2))
     assert roles_in(log).get("micro") == role
+
+
+@pytest.mark.parametrize(("terms", "role"), [(("loss", "kl", "recon"), "val_loss"), (("loss",), "loss")])
+def test_a_v_before_several_of_a_lines_names_is_validations(terms, role):
+    values = " ".join(f"{side}{term} 0.5" for term in terms for side in ("", "v_"))
+    assert roles_in(f"step 1 {values}\nstep 2 {values}\n")["v_loss"] == role
