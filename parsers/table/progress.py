@@ -70,8 +70,7 @@ class Progress:
         epochs, steps = _filled(printed_epochs, self._previous[0]), _filled(printed_steps, self._previous[1])
         if not self._rows:
             self._first = epochs[0], steps[0]
-        printed_steps[self._closing_rows(rows, series, epochs, steps)] = np.nan
-        steps = _filled(printed_steps, self._previous[1])
+        steps = self._with_closing_rows_last(rows, series, epochs, printed_steps)
         bases = np.full(len(rows), self._base)
         highest = np.fmax.accumulate(np.concatenate([[self._highest], steps]))
         end = self._end_of_a_lone_row(columns, rows, series, (epochs, steps), header_lines)
@@ -109,26 +108,27 @@ class Progress:
                 self._note_tasks(rows.values[columns.task, :end], counts[:end], of_earlier_tasks[:end])
         return end, row_steps, series_steps
 
-    def _closing_rows(self, rows: Rows, series: list[Cells], epochs: Floats, steps: Floats) -> list[int]:
-        """A last evaluation may be logged at step 0. Unlike a new launch's, it is like the one before."""
-        went_back = (steps == 0) & (np.diff(steps, prepend=self._previous[1]) < 0)
-        candidates = np.flatnonzero(went_back).tolist()
-        closing = []
+    def _with_closing_rows_last(
+        self, rows: Rows, series: list[Cells], epochs: Floats, printed: Floats
+    ) -> Floats:
+        """A last evaluation may be logged at step 0, and then takes the step of the row before."""
+        steps = _filled(printed, self._previous[1])
+        is_back = (steps == 0) & (np.fmax.accumulate(np.append(self._previous[1], steps))[:-1] > 0)
+        candidates, dated = np.flatnonzero(is_back).tolist(), steps.copy()
         for row, leader in zip(candidates, _leaders(series, candidates, len(rows)), strict=True):
-            if leader is None or role_of(leader.key[0]) != "val_loss":
-                continue
-            index = leader.rows.searchsorted(row)
-            before = (
-                rows.values[leader.column, leader.rows[index - 1]] if index else self._values.get(leader.key)
-            )
-            is_alike = before is not None and math.isclose(
-                rows.values[leader.column, row], before, rel_tol=_ALIKE
-            )
-            reached = steps[row - 1] if row else self._previous[1]
-            is_on_the_runs_clock = 2 * self._before(row, leader, epochs, steps)[1] > reached
-            if is_alike and is_on_the_runs_clock and not _trains_in(row, series):
-                closing.append(row)
-        return closing
+            reached = dated[row - 1] if row else self._previous[1]
+            if math.isnan(printed[row]):
+                dated[row] = reached
+            elif reached > 0 and leader and self._is_like_the_last_validation(rows, row, leader):
+                is_on_the_runs_clock = 2 * self._before(row, leader, epochs, dated)[1] > reached
+                dated[row] = reached if is_on_the_runs_clock and not _trains_in(row, series) else 0
+        return dated
+
+    def _is_like_the_last_validation(self, rows: Rows, row: int, cells: Cells) -> bool:
+        """That of a new launch is far from it."""
+        values, index = rows.values[cells.column], cells.rows.searchsorted(row)
+        before = values[cells.rows[index - 1]] if index else self._values.get(cells.key, math.nan)
+        return role_of(cells.key[0]) == "val_loss" and math.isclose(values[row], before, rel_tol=_ALIKE)
 
     def _end_of_a_lone_row(
         self,
