@@ -43,9 +43,10 @@ def stand_in_of(name: str) -> str:
 
 def is_held_out_by_its_initial(name: str, names: Sequence[str]) -> bool:
     """`V loss` is beside `T loss`, or where several values have a `v_` twin. Elsewhere it is a critic's."""
-    twins = {other for other in names if other.startswith("v_") and other[2:] in names}
-    if name in twins and len(twins) > 2:
-        return True
+    if name.startswith("v_"):
+        twins = {other for other in names if other.startswith("v_") and other[2:] in names}
+        if name in twins and len(twins) > 2:
+            return True
     words = words_of(name)
     stem = [word for word in words if word != "v"]
     kin = [other for other in map(words_of, names) if [word for word in other if len(word) > 1] == stem]

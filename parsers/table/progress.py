@@ -70,7 +70,7 @@ class Progress:
         epochs, steps = _filled(printed_epochs, self._previous[0]), _filled(printed_steps, self._previous[1])
         if not self._rows:
             self._first = epochs[0], steps[0]
-        steps = self._with_closing_rows_last(rows, series, epochs, printed_steps)
+        steps = self._with_closing_rows_last(rows, series, (epochs, steps), printed_steps)
         bases = np.full(len(rows), self._base)
         highest = np.fmax.accumulate(np.concatenate([[self._highest], steps]))
         end = self._end_of_a_lone_row(columns, rows, series, (epochs, steps), header_lines)
@@ -109,10 +109,10 @@ class Progress:
         return end, row_steps, series_steps
 
     def _with_closing_rows_last(
-        self, rows: Rows, series: list[Cells], epochs: Floats, printed: Floats
+        self, rows: Rows, series: list[Cells], counts: tuple[Floats, Floats], printed: Floats
     ) -> Floats:
         """A last evaluation may be logged at step 0, and then takes the step of the row before."""
-        steps = _filled(printed, self._previous[1])
+        epochs, steps = counts
         is_back = (steps == 0) & (np.fmax.accumulate(np.append(self._previous[1], steps))[:-1] > 0)
         candidates, dated = np.flatnonzero(is_back).tolist(), steps.copy()
         for row, leader in zip(candidates, _leaders(series, candidates, len(rows)), strict=True):
@@ -149,9 +149,11 @@ class Progress:
         is_unusual = self._lone_rows_left and repeats_a_series
         return second if (is_headed or is_unusual) and is_the_first_again else len(rows)
 
+    def _changes(self, epochs: Floats, steps: Floats) -> tuple[Floats, Floats]:
+        return np.diff(epochs, prepend=self._previous[0]), np.diff(steps, prepend=self._previous[1])
+
     def _stands_still(self, epochs: Floats, steps: Floats) -> bool:
-        epoch_change = np.diff(epochs, prepend=self._previous[0])
-        step_change = np.diff(steps, prepend=self._previous[1])
+        epoch_change, step_change = self._changes(epochs, steps)
         moved = (np.abs(epoch_change) > 0) | (np.abs(step_change) > 0)
         return not moved[0 if self._rows else 1 :].all()
 
@@ -161,8 +163,7 @@ class Progress:
 
     def _turns(self, epochs: Floats, steps: Floats, highest: Floats) -> list[int]:
         """The few rows at which counting does not simply go on."""
-        epoch_change = np.diff(epochs, prepend=self._previous[0])
-        step_change = np.diff(steps, prepend=self._previous[1])
+        epoch_change, step_change = self._changes(epochs, steps)
         turns = (step_change < 0) | (epoch_change < 0) | ((epoch_change > 0) & (steps <= highest))
         return np.flatnonzero(turns).tolist()
 
@@ -207,7 +208,7 @@ def _leaders(series: list[Cells], rows: list[int], count: int) -> list[Cells | N
 
 def _trains_in(row: int, series: list[Cells]) -> bool:
     losses = (cells.rows for cells in series if role_of(cells.key[0]) == "loss")
-    return any(row in own[own.searchsorted(row) :][:1] for own in losses)
+    return any(own.searchsorted(row) < own.searchsorted(row, side="right") for own in losses)
 
 
 def _counter(rows: Rows, column: int | None) -> Floats:

@@ -137,18 +137,8 @@ def test_a_frameworks_folder_of_one_file_for_each_metric_is_one_run(runs_in, fol
 
 def test_tables_in_anybodys_folder_of_scalars_stay_apart(runs_in):
     table = "step,loss\n1,2.5\n2,1.5\n"
-    assert (
-        len(
-            runs_in(
-                {
-                    "scalars/small.csv": table,
-                    "scalars/large.csv": table,
-                    "scalars/prices.csv": "1,2.5\n2,1.5\n",
-                }
-            )
-        )
-        == 2
-    )
+    files = {"scalars/small.csv": table, "scalars/large.csv": table, "scalars/prices.csv": "1,2.5\n2,1.5\n"}
+    assert len(runs_in(files)) == 2
 
 
 @pytest.mark.parametrize(("name", "count"), [("train_log.txt", 1), ("rerun.txt", 2), ("slurm-7.out", 2)])

@@ -5,8 +5,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from runtop.model.roles import role_of
-from runtop.parsers.text.following.implied_roles import EXPLORATION
-from runtop.parsers.text.following.line_roles import has_an_objective, roles_in
+from runtop.parsers.text.following.line_roles import has_an_exploration_rate, has_an_objective, roles_in
 from runtop.parsers.text.following.pace import Pace
 from runtop.parsers.text.following.run import Run
 from runtop.parsers.text.following.same_words import AfterABar, EvaluationTitles
@@ -171,7 +170,7 @@ class Announcements:
         counter, training = _episode_of(row.template), pace.pacer and pace.pacer.last
         if not (counter and training) or row.template.epoch or pace.beats != self._beats:
             return False
-        explores = any(field.name.lower() in EXPLORATION for field in row.template.fields)
+        explores = has_an_exploration_rate(row.template)
         if explores or "loss" in roles_in(row.template):
             return False
         if self._played is None:

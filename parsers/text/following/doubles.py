@@ -47,7 +47,7 @@ def is_an_echo(stream: Stream, held: Held, pace: Pace) -> bool:
     is_within_a_step = is_pacer or stream.streak_from == pace.beats
     if template.stamp and is_within_a_step and row.values == last.values and template == last.template:
         return True
-    if stream.is_local and pace.pacer and pace.pacer.last and pace.pacer.last.offset > last.offset:
+    if stream.is_local and pace.has_gone_on_since(last):
         return False  # its count is its own, and training has gone on
     if (
         (before := stream.odometer.last)

@@ -15,12 +15,16 @@ from runtop.parsers.company import (
     stand_in_of,
     trains_a_policy,
 )
-from runtop.parsers.text.following.line_roles import fields_with, has_an_objective
+from runtop.parsers.text.following.line_roles import (
+    EXPLORATION,
+    fields_with,
+    has_an_exploration_rate,
+    has_an_objective,
+)
 from runtop.parsers.text.following.stream import Key
 from runtop.parsers.text.reading.naming import is_a_bare_split, is_outcome, without_best
 from runtop.parsers.text.template import BARE, Field, Row, Template
 
-EXPLORATION = vocabulary("eps epsilon ε")
 _VAGUE = vocabulary(
     "value l j obj objective elbo nelbo total tot metric metrics huber hinge sse lose los lost ls "
     "rec recon reconstruction residual misfit risk"
@@ -212,8 +216,7 @@ class ImpliedRoles:
         """`is_first` says that the run has no series yet."""
         words = subject_of(name)
         counts_episodes = "episode" in key.counter or key.counter == "game" or template.episode
-        explores = any(field.name.lower() in EXPLORATION for field in template.fields)
-        explores &= not has_an_objective(template) or name == "R"
+        explores = has_an_exploration_rate(template) and (not has_an_objective(template) or name == "R")
         is_all_it_says = counts_episodes and name.lower() in _OF_AN_EPISODE and len(template.fields) == 1
         is_all_it_says = is_all_it_says or (
             counts_episodes and _OF_THE_LAST_EPISODES.fullmatch(name) and not _has_a_reward(template)

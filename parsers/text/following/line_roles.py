@@ -4,7 +4,10 @@ from functools import lru_cache
 
 from runtop.model.kinds import Role
 from runtop.model.roles import role_of
+from runtop.model.words import vocabulary
 from runtop.parsers.text.template import Field, Template
+
+EXPLORATION = vocabulary("eps epsilon ε")
 
 
 @lru_cache(maxsize=1024)
@@ -24,3 +27,7 @@ def has_an_objective(template: Template) -> bool:
 def has_only_scores(template: Template) -> bool:
     """Several such lines in an epoch are about several models or data sets, and not several steps."""
     return "accuracy" in roles_in(template) and not has_an_objective(template)
+
+
+def has_an_exploration_rate(template: Template) -> bool:
+    return any(field.name.lower() in EXPLORATION for field in template.fields)

@@ -68,6 +68,9 @@ class Pace:
             and sums_up_an_epoch(self._named_by)
         )
 
+    def has_gone_on_since(self, row: Row) -> bool:
+        return bool(self.pacer and self.pacer.last and self.pacer.last.offset > row.offset)
+
     def goes_back_to_the_first_epoch(self, row: Row) -> bool:
         return self._is_back_at(_whole_epoch(row))
 

@@ -17,9 +17,8 @@ class AfterABar:
         self._bar_line: int | None = None
 
     def note(self, bar: Row, pace: Pace) -> None:
-        summary, pacer = self._summary, pace.pacer
-        if summary and pacer and pacer.last and pacer.last.offset > summary.offset:
-            self._summary = None  # training went on
+        if self._summary and pace.has_gone_on_since(self._summary):
+            self._summary = None
         self._bar_line = bar.line if bar.template.is_evaluation and pace.epoch is not None else self._bar_line
 
     def forget(self) -> None:

@@ -44,9 +44,9 @@ class Streams:
         return key in self.admitted or key in self.candidates
 
     def has_had_since_the_last_beat(self, key: Key) -> bool:
-        stream, pacer = self.admitted.get(key) or self.candidates.get(key), self._pace.pacer
+        stream = self.admitted.get(key) or self.candidates.get(key)
         last = None if stream is None else stream.held[-1].row if stream.held else stream.last
-        return last is not None and not (pacer and pacer.last and pacer.last.offset > last.offset)
+        return last is not None and not self._pace.has_gone_on_since(last)
 
     def knows_but_for_its_decimals(self, template: Template) -> bool:
         """`loss: 2` would be a setting, but not after `loss: 2.5` and `loss: 2.25`."""

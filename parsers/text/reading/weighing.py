@@ -67,7 +67,9 @@ def is_an_aside(
     name = fields[0].name if fields else ""
     if fields and any(counter and counter.total is not None for counter in (step, epoch)):
         label, name = _FINAL.sub("", label), _FINAL.sub("", name)  # of its epoch, and not of the run
-    if (len(fields) > 1 and not is_prose) or (name.lower().startswith("best fitness") and not label):
+    if len(fields) > 1 and not is_prose:
+        return False
+    if name.lower().startswith("best fitness") and not label:
         return False  # the best of one generation
     if fields and all(is_validation(field.name) for field in fields):
         label = label.removesuffix("checkpoint")  # some count their evaluations so

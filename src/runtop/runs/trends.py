@@ -14,6 +14,8 @@ from runtop.model.words import is_validation, subject_of, vocabulary, words_of
 if TYPE_CHECKING:
     from runtop.runs.series import Series
 
+_BySubject = dict[tuple[str, ...], list["Series"]]
+
 POINTS_JUDGED = 64  # the first, so that a guess settles
 _FEWEST_POINTS, _FEWEST_UNSCOPED = 5, 8
 _SHARE_BEYOND_THE_START = 0.9
@@ -75,22 +77,29 @@ def guessed_roles(metrics: Sequence["Series"]) -> dict["Series", Role]:
     if not unnamed:
         return {}
     trained = [series for series in metrics if series.role in ("loss", "reward")]
-    roles = {} if trained else _losses_among(unnamed)
+    held_out = _held_out_by_subject(unnamed)
+    roles = {} if trained else _losses_among(unnamed, held_out)
     most = max(map(len, [*trained, *roles]), default=0)
     only_scores = not most and any(series.role == "accuracy" for series in metrics)
     for series in unnamed:
         is_apart = len(series) >= _FEWEST_UNSCOPED and (len(series) < most / 2 or only_scores)
         if series not in roles and _is_a_score(series, is_apart=is_apart):
             roles[series] = "accuracy"
-    return _with_their_twins(unnamed, metrics) | roles
+    return _with_their_twins(unnamed, held_out, metrics) | roles
 
 
-def _with_their_twins(unnamed: list["Series"], metrics: Sequence["Series"]) -> dict["Series", Role]:
-    """What is measured on both splits is an outcome, and the training side shows best of which kind."""
-    held_out: dict[tuple[str, ...], list[Series]] = {}
+def _held_out_by_subject(unnamed: list["Series"]) -> _BySubject:
+    held_out: _BySubject = {}
     for series in unnamed:
         if is_validation(series.name):
             held_out.setdefault(subject_of(series.name), []).append(series)
+    return held_out
+
+
+def _with_their_twins(
+    unnamed: list["Series"], held_out: _BySubject, metrics: Sequence["Series"]
+) -> dict["Series", Role]:
+    """What is measured on both splits is an outcome, and the training side shows best of which kind."""
     roles: dict[Series, Role] = {}
     for series in unnamed:
         twins = [] if is_validation(series.name) else held_out.get(subject_of(series.name), [])
@@ -101,7 +110,7 @@ def _with_their_twins(unnamed: list["Series"], metrics: Sequence["Series"]) -> d
     return roles
 
 
-def _losses_among(unnamed: list["Series"]) -> dict["Series", Role]:
+def _losses_among(unnamed: list["Series"], held_out: _BySubject) -> dict["Series", Role]:
     training = [each for each in unnamed if not is_validation(each.name)]
     falling = [each for each in training if each.trend is Trend.FALLS]
     loss = max(falling, key=len, default=None)
@@ -109,7 +118,7 @@ def _losses_among(unnamed: list["Series"]) -> dict["Series", Role]:
     if loss is None or (loss is not training[0] and sum(len(each) == len(loss) for each in falling) > 1):
         return {}
     subject = subject_of(loss.name)
-    twins = [each for each in unnamed if is_validation(each.name) and subject_of(each.name) == subject]
+    twins = held_out.get(subject, [])
     # Alone, a bare `train` is as likely its time.
     return {loss: "loss", **dict.fromkeys(twins, "val_loss")} if subject or twins else {}
 
